@@ -1,0 +1,1 @@
+"""stancekit beside its peers, in one run on the same cores."""

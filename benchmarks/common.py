@@ -1,0 +1,67 @@
+"""What the rows share: timing, the peers' environment, and graphs."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+import stancekit as sk
+from stancekit.runtime import CORES
+
+PEERS = Path(__file__).parent / "peers"
+Corpora = dict[str, sk.Corpus]
+
+
+@dataclass(frozen=True)
+class Row:
+    stage: str
+    input: str
+    peer: str
+    peer_seconds: float
+    seconds: float
+    quality: str
+
+    def __str__(self) -> str:
+        figures = f"{self.peer_seconds:.3g} | {self.seconds:.3g} | {self.peer_seconds / self.seconds:,.1f}"
+        return f"| {self.stage} | {self.input} | {self.peer} | {figures} | {self.quality} |"
+
+
+def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = function(*arguments)
+    return time.perf_counter() - start, result
+
+
+def ego_graphs(corpora: Corpora) -> Iterator[tuple[str, sk.Graph]]:
+    for name, corpus in corpora.items():
+        if "contacts" in corpus.offers:
+            ties = sk.ties(corpus)
+            yield name, sk.Graph.from_edges(ties["ego"], ties["alter"], ties["frequency"])
+
+
+def peers_python() -> Path:
+    """The peers get an environment of their own, since PecanPy needs an older NumPy."""
+    folder = Path(os.environ.get("STANCEKIT_PEERS", PEERS.parents[1] / ".venv-peers"))
+    if not (folder / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin/pip", "install", "-q", "-r", PEERS / "requirements.txt"], check=True, stdout=2)
+        (folder / "ready").touch()
+    return folder / "bin/python"
+
+
+def run_peer(function: str, graph: sk.Graph, **settings: Any) -> dict[str, np.ndarray]:
+    """Call a function of peers/graphs.py on a graph. It gives `seconds`, and any arrays."""
+    with tempfile.TemporaryDirectory() as folder:
+        sparse.save_npz(Path(folder, "graph.npz"), sparse.csr_matrix(graph.adjacency), compressed=False)
+        command = [peers_python(), PEERS / "graphs.py", function, folder, json.dumps(settings | {"cores": CORES})]
+        subprocess.run(command, check=True, stdout=2, cwd=folder)
+        return dict(np.load(Path(folder, "result.npz")))

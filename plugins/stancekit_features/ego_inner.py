@@ -1,0 +1,14 @@
+"""The inner circles of the ego network: 1 and 2."""
+
+import pyarrow.compute as pc
+
+import stancekit as sk
+from stancekit_features._ties import TieOptions, tie_graph
+
+needs = ["posts.user", "contacts"]
+Options = TieOptions
+
+
+@sk.hookimpl
+def build(corpus: sk.Corpus, options: Options) -> sk.Graph:
+    return tie_graph(sk.ties(corpus, options.min_frequency).filter(pc.field("circle") <= 2))

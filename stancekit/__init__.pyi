@@ -1,0 +1,21 @@
+from .contract.hooks import hookimpl as hookimpl
+from .contract.options import GraphOptions as GraphOptions, ModelOptions as ModelOptions, Options as Options
+from .contract.task import Prediction as Prediction, Task as Task
+from .contract.vectors import Vectors as Vectors
+from .corpus.corpus import Corpus as Corpus
+from .corpus.demo import demo as demo
+from .corpus.load import load as load
+from .egonets.signs import signed_ties as signed_ties
+from .egonets.ties import ties as ties
+from .errors import PluginError as PluginError, StancekitError as StancekitError
+from .graph.graph import Graph as Graph
+from .heads import fit_head as fit_head
+from .heads.finetune import FinetuneOptions as FinetuneOptions, finetune as finetune
+from .registry.feature import node2vec as node2vec
+from .store.cache import cached as cached
+from .text.encoder import encode as encode
+from .workflows.bench import bench as bench
+from .workflows.features import features as features
+from .workflows.run import run as run
+from .workflows.runs import Run as Run, open_run as open_run
+from .workflows.vote import vote as vote

@@ -1,0 +1,61 @@
+"""A task, and a feature's answer to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stancekit.store.codec import storable
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Learn from `train`, then label `query`, whose posts are all on the destination.
+
+    Both are rows of `posts`, a table without labels that the tasks of a run share. `labels` holds each training
+    row's position in `classes`. A task's training labels are for that task alone: they may be another's answers.
+    """
+
+    posts: pa.Table
+    train_rows: np.ndarray
+    labels: np.ndarray
+    query_rows: np.ndarray
+    destination: str
+    classes: tuple[str, ...]
+
+    @property
+    def train(self) -> pa.Table:
+        """The labelled rows, perhaps none: `id, user, target, text, stance`."""
+        return self.posts.take(self.train_rows).append_column("stance", pa.array(self.classes).take(self.labels))
+
+    @property
+    def query(self) -> pa.Table:
+        """The rows to label: `id, user, target, text`."""
+        return self.posts.take(self.query_rows)
+
+    @property
+    def shots(self) -> np.ndarray:
+        """Which training rows are on the destination."""
+        return pc.equal(self.posts["target"].take(self.train_rows), self.destination).to_numpy()
+
+    @property
+    def prior(self) -> np.ndarray:
+        """The classes' smoothed shares among the shots or, with none, among all training rows."""
+        shots = self.shots
+        counts = np.bincount(self.labels[shots] if shots.any() else self.labels, minlength=len(self.classes)) + 0.5
+        return counts / counts.sum()
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """`probabilities` has shape (query rows, classes). Where `covered` is false, the feature abstains."""
+
+    probabilities: np.ndarray
+    covered: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: Sequence["Prediction"]) -> "Prediction":
+        return cls(np.concatenate([p.probabilities for p in parts]), np.concatenate([p.covered for p in parts]))

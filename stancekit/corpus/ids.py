@@ -1,0 +1,25 @@
+"""Ids are strings, and stay the strings that they were."""
+
+from duckdb import DuckDBPyConnection
+
+from stancekit.corpus import sql
+from stancekit.errors import StancekitError
+
+# A long number as a spreadsheet or a float column leaves it: 9.06E+17, 1E+18, 9007199254740992.0.
+_ROUNDED = r"\d([.,]\d+[eE]\+?|[eE]\+)\d\d|\d{16,}\.0"
+
+
+def id_expression(column: str) -> str:
+    """SQL for an id. A column with gaps that went through floats has 12.0 for 12."""
+    cell = sql.trimmed(column)
+    return rf"if(ends_with({cell}, '.0') AND regexp_full_match({cell}, '\d+\.0'), {cell}[:-3], {cell})"
+
+
+def check_ids(db: DuckDBPyConnection, table: str, column: str, where: str) -> None:
+    cell = sql.trimmed(column)
+    query = f"SELECT {cell} FROM {table} WHERE regexp_full_match({cell}, '{_ROUNDED}') LIMIT 1"
+    for (value,) in db.sql(query).fetchall():
+        raise StancekitError(
+            f"{where}: the id {value} in the column {column!r} was rounded, by a spreadsheet or as a float, "
+            "and may stand for several ids. Export the table again with that column as text."
+        )

@@ -1,0 +1,114 @@
+"""From folders, files and tables in memory to a corpus."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import pyarrow as pa
+
+from stancekit.corpus.corpus import Corpus
+from stancekit.corpus.interactions import Interactions, read_interactions
+from stancekit.corpus.names import KINDS, Reading, is_result, plain
+from stancekit.corpus.posts import merge_posts, read_posts
+from stancekit.corpus.sources import OPENERS, Source, explained, from_memory, open_file
+from stancekit.errors import StancekitError
+from stancekit.progress import log
+from stancekit.store.codec import digest
+from stancekit.timing import stage
+
+_SHAPES = (
+    "Posts need a column 'target' and one of 'stance', 'text' and 'user'; interactions need 'user' and "
+    "'alter'. Name other spellings with --column, as in --column text=body."
+)
+
+
+def load(
+    *paths: str | os.PathLike[str],
+    columns: Mapping[str, str] | None = None,
+    label_names: Mapping[str, str] | None = None,
+    dates: Literal["day-first", "month-first"] | None = None,
+    **tables: Any,
+) -> Corpus:
+    """Read a corpus from folders and files, or from pandas, Polars or Arrow tables given by keyword.
+
+    A keyword does what a file's name does: `load(posts=a, interactions=b, followers=c)`. `columns` maps a
+    role to a column, as `{"text": "body"}`, and `label_names` a spelling to a class, as `{"1": "favor"}`.
+    """
+    spellings = {str(spelling): label for spelling, label in (label_names or {}).items()}
+    reading = Reading(columns or {}, spellings, dates)
+    with stage("read corpus"):
+        sources = [*_open([Path(path).expanduser() for path in paths], reading)]
+        sources += [from_memory(name, _arrow(name, table)) for name, table in tables.items()]
+        return _assemble(sources, reading)
+
+
+def _arrow(name: str, table: Any) -> pa.Table:
+    try:
+        return pa.table(table)
+    except (TypeError, ValueError, pa.ArrowException) as error:
+        raise StancekitError(f"{name}= is not a table with one type per column: {error}") from error
+
+
+def _open(paths: Sequence[Path], reading: Reading) -> Iterator[Source]:
+    files: dict[Path, Path] = {}
+    for path in paths:
+        if not path.exists():
+            raise StancekitError(f"There is no file or folder {path}.")
+        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+            if file is path or not file.name.startswith((".", "~$")):
+                files.setdefault(file.resolve(), file)
+    repeated = Counter(file.name for file in files.values())
+    for file in files.values():
+        found = open_file(file, lambda row: is_result(row) or reading.recognise(row)) if file.is_file() else []
+        if not found:
+            log.info("Passed over %s: not a table (%s).", file.name, ", ".join(OPENERS))
+        for source in found:  # Rows are named after their file, so two files may not share a name.
+            yield replace(source, name=str(file.parent / source.name)) if repeated[file.name] > 1 else source
+
+
+def _assemble(sources: Sequence[Source], reading: Reading) -> Corpus:
+    headers = {plain(name) for source in sources for name in source.header}
+    for role, column in reading.columns.items():
+        if plain(column) not in headers:
+            raise StancekitError(f"--column {role}={column}: no table has a column {column!r}.")
+    posts, tables, keys, unread = [], [], [], []
+    used: list[Source] = []
+    for source in sources:
+        if is_result(source.header):
+            log.info("Passed over %s: a result of stancekit.", source.name)
+            continue
+        if not (recognised := reading.recognise(source.header)):
+            unread.append(f"{source.name} has the columns {', '.join(source.header)[:200]}.")
+            log.warning("Passed over %s: its columns are those of neither posts nor interactions.", source.name)
+            continue
+        kind, roles = recognised
+        used.append(source)
+        with explained(source.name):
+            if kind == "posts":
+                posts.append(read_posts(source, roles, reading))
+                log.info("Read %s as posts: %s rows%s.", source.name, f"{len(posts[-1]):,}", _renamed(roles))
+            else:
+                tables.append(read_interactions(source, roles, reading.dates))
+                keys.append([source.sha, Path(source.name).name, roles, reading.dates])
+                _describe(source.name, roles, tables[-1])
+    if not used:
+        raise StancekitError(" ".join(["Found no table of posts or interactions.", *unread, _SHAPES]))
+    memory = {name: table for source in used for name, table in source.memory.items()}
+    hashes = {source.name: source.sha for source in used}
+    return Corpus(merge_posts(posts), tuple(tables), memory, hashes, digest(keys))
+
+
+def _renamed(roles: Mapping[str, str]) -> str:
+    return "".join(f"; {role} is {column!r}" for role, column in roles.items() if plain(column) != role)
+
+
+def _describe(name: str, roles: Mapping[str, str], table: Interactions) -> None:
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in table.kinds.items()) or "no rows"
+    log.info("Read %s as interactions: %s%s.", name, kinds, _renamed(roles))
+    if table.skipped:
+        log.warning("Skipped %s rows of %s that lack a user or an alter.", f"{table.skipped:,}", name)
+    if others := sorted(table.kinds.keys() - KINDS):
+        log.warning("These kinds in %s make no ties, and are kept for plugins: %s.", name, ", ".join(others))

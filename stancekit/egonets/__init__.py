@@ -1,0 +1,1 @@
+"""Ties, circles and signs."""

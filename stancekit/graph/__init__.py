@@ -1,0 +1,1 @@
+"""Graphs, random walks and node2vec."""

@@ -1,0 +1,60 @@
+"""Walker's alias method: a draw from any discrete distribution in constant time."""
+
+import numpy as np
+
+from stancekit.simd import kernel
+
+
+@kernel
+def alias_table(indptr: np.ndarray, outcomes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Vose's table for each row of a CSR matrix. A slot holds a threshold, an outcome and its alias."""
+    table = np.empty((len(outcomes), 3), np.uint32)
+    widest = 0
+    for row in range(len(indptr) - 1):
+        widest = max(widest, indptr[row + 1] - indptr[row])
+    share, stack = np.empty(widest), np.empty(widest, np.int64)
+    for row in range(len(indptr) - 1):
+        start, size = indptr[row], indptr[row + 1] - indptr[row]
+        total = 0.0
+        for i in range(size):
+            total += weights[start + i]
+        small, large = 0, size  # Two stacks, growing from the two ends.
+        for i in range(size):
+            share[i] = weights[start + i] * (size / total)
+            table[start + i, 0] = 0
+            table[start + i, 1] = table[start + i, 2] = outcomes[start + i]
+            if share[i] < 1:
+                stack[small] = i
+                small += 1
+            else:
+                large -= 1
+                stack[large] = i
+        while small and large < size:
+            poor, rich = stack[small - 1], stack[large]
+            table[start + poor, 0] = share[poor] * 2.0**32
+            table[start + poor, 2] = outcomes[start + rich]
+            share[rich] -= 1 - share[poor]
+            if share[rich] < 1:
+                stack[small - 1] = rich
+                large += 1
+            else:
+                small -= 1
+    return table
+
+
+@kernel
+def pick_slot(bits: np.uint64, start: int, size: int) -> np.uint64:
+    """A uniform slot among `size`, from the high half of 64 random bits."""
+    return np.uint64(start) + (((bits >> np.uint64(32)) * np.uint64(size)) >> np.uint64(32))
+
+
+@kernel
+def pick_outcome(bits: np.uint64, table: np.ndarray, slot: np.uint64) -> np.uint32:
+    """The slot's outcome or its alias, from the low half of the same bits."""
+    return table[slot, 1 + (np.uint32(bits) >= table[slot, 0])]
+
+
+@kernel
+def seed_numba(seed: int) -> None:
+    """Seed the generator that compiled code draws from on this thread."""
+    np.random.seed(seed)

@@ -1,0 +1,49 @@
+"""node2vec: random walks, then skip-gram."""
+
+import numpy as np
+
+from stancekit.graph.graph import Graph
+from stancekit.graph.walks import Walker, make_walker
+from stancekit.timing import stage
+
+_WALKS_AT_ONCE = 65_536
+
+
+def node_vectors(
+    graph: Graph,
+    seed: int,
+    *,
+    dimensions: int = 128,
+    walks: int = 10,
+    length: int = 80,
+    window: int = 10,
+    negatives: int = 5,
+    p: float = 1,
+    q: float = 1,
+    walker: Walker = "native",
+) -> np.ndarray:
+    """A vector for each of the graph's users: shape (users, dimensions). It runs on one thread, and repeats."""
+    from stancekit.graph.skipgram import SkipGram
+
+    if not len(graph):
+        return np.zeros((0, dimensions), np.float32)
+    rng = np.random.default_rng(seed)
+    with stage("walks"):
+        walk = make_walker(graph, walker, p, q)
+    batches = -(-len(graph) // _WALKS_AT_ONCE)
+
+    def draw(starts: np.ndarray) -> np.ndarray:
+        with stage("walks", items=len(starts) * (length - 1), unit="steps"):
+            return walk(starts, length, int(rng.integers(2**62)))
+
+    def one_round() -> list[np.ndarray]:
+        return np.array_split(rng.permutation(len(graph)), batches)
+
+    # One round of its own tells how often nodes are visited, so the others need never be held together.
+    visits = np.sum([np.bincount(draw(starts).ravel(), minlength=len(graph)) for starts in one_round()], axis=0)
+    model = SkipGram(visits, dimensions, window, negatives, int(rng.integers(2**62)))
+    for done, starts in enumerate(starts for _ in range(walks) for starts in one_round()):
+        batch = draw(starts)
+        with stage("skip-gram", items=batch.size, unit="steps"):
+            model.train(batch, done / (walks * batches), (done + 1) / (walks * batches))
+    return np.ascontiguousarray(model.vectors[: len(graph.users)])

@@ -1,0 +1,1 @@
+"""The few-shot protocol, and the engine that runs features on tasks."""

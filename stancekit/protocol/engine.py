@@ -1,0 +1,110 @@
+"""Running features on tasks: build once, embed once or per seed, predict per seed."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import as_completed
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import scipy.linalg  # noqa: F401  Loaded here so that its BLAS is among those held to one thread.
+from threadpoolctl import threadpool_limits
+
+from stancekit import runtime
+from stancekit.contract.task import Prediction, Task
+from stancekit.contract.vectors import Vectors
+from stancekit.corpus.corpus import Corpus
+from stancekit.errors import StancekitError
+from stancekit.progress import bar, log
+from stancekit.protocol.pool import Pool
+from stancekit.registry.feature import Feature
+from stancekit.store.codec import digest
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A task before any feature sees it. `train` and `query` are rows of the pool."""
+
+    train: np.ndarray
+    query: np.ndarray
+    destination: str
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class _Unit:
+    """A feature's work for one seed. It holds plain values, so any thread or worker can do it."""
+
+    feature: Feature
+    built: Any
+    built_key: str
+    vectors: Vectors | None
+    tasks: list[Task]
+    seed: int
+    head: str
+
+    def embedded(self) -> "_Unit":
+        posts = self.tasks[0].posts
+        vectors = self.feature.embed(self.built, self.built_key, posts, self.seed)
+        built = self.built if self.feature.takes("predict", "built") else None
+        if vectors is not None and len(vectors.keys) and vectors.by == "user" and (vectors.locate(posts) < 0).all():
+            raise StancekitError(
+                f"The feature {self.feature.name!r} covers no author. The posts have users such as "
+                f"{posts['user'][0].as_py()!r}, and the interactions such as {vectors.keys[0].as_py()!r}. Use the "
+                "same kind of id in both tables."
+            )
+        if vectors is not None and not len(vectors.keys):
+            log.warning("%s finds nothing to embed in this corpus, and abstains on every post.", self.feature.name)
+        return replace(self, built=built, vectors=vectors)
+
+    def answer(self) -> list[Prediction]:
+        unit = self if self.vectors is not None else self.embedded()
+        return self.feature.predict(unit.built, self.built_key, unit.vectors, self.tasks, self.seed, self.head)
+
+
+def answer(
+    features: Sequence[Feature], corpus: Corpus, pool: Pool, questions: Sequence[Question], head: str
+) -> dict[str, list[Prediction]]:
+    """Each feature's prediction for each question. Only training rows' labels leave this function."""
+    needed = np.unique(np.concatenate([rows for question in questions for rows in (question.train, question.query)]))
+    place = np.zeros(len(pool.labels), np.int64)
+    place[needed] = np.arange(len(needed))
+
+    def tasks_on(posts: pa.Table) -> list[Task]:
+        return [
+            Task(posts, place[q.train], pool.labels[q.train], place[q.query], q.destination, pool.classes)
+            for q in questions
+        ]
+
+    by_seed = defaultdict(list)
+    for position, question in enumerate(questions):
+        by_seed[question.seed].append(position)
+    answers: dict[str, dict[int, Prediction]] = {feature.name: {} for feature in features}
+    # One BLAS thread per unit: a product's rounding must not depend on --jobs.
+    with (
+        threadpool_limits(1, "blas"),
+        runtime.Threads() as executor,
+        bar("features", len(features) * len(questions)) as advance,
+    ):
+        units = []
+        for feature in features:
+            tasks = tasks_on(corpus.unlabelled(feature.post_columns).posts.take(needed).combine_chunks())
+            built = feature.build(corpus)
+            whole = _Unit(
+                feature, built, digest(built) if runtime.current().cache else "", None, tasks, questions[0].seed, head
+            )
+            seeded = feature.takes("embed", "seed")
+            whole = whole if seeded else whole.embedded()
+            shares = by_seed if seeded or feature.takes("predict", "seed") else {whole.seed: list(range(len(tasks)))}
+            units += [
+                (replace(whole, tasks=[tasks[i] for i in rows], seed=seed), rows) for seed, rows in shares.items()
+            ]
+        pending = {executor.submit(unit.answer): (unit.feature.name, rows) for unit, rows in units}
+        for future in as_completed(pending):
+            name, rows = pending[future]
+            answers[name].update(zip(rows, future.result(), strict=True))
+            advance(len(rows))
+            if len(answers[name]) == len(questions):
+                log.info("Finished %s.", name)
+    return {name: [found[position] for position in range(len(questions))] for name, found in answers.items()}

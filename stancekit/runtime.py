@@ -1,0 +1,57 @@
+"""How work is run, as opposed to what is computed: threads, device, caching."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Runtime:
+    jobs: int = CORES
+    device: str = "auto"
+    cache: bool = True
+
+
+_current: ContextVar[Runtime | None] = ContextVar("runtime", default=None)
+
+
+def current() -> Runtime:
+    return _current.get() or Runtime()
+
+
+@contextmanager
+def using(**changes: Any) -> Iterator[None]:
+    """Change the runtime within a block. A value of None leaves that field as it is."""
+    token = _current.set(replace(current(), **{k: v for k, v in changes.items() if v is not None}))
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+class Threads(ThreadPoolExecutor):
+    """A pool of `jobs` threads that inherit the caller's runtime, and drop queued work after an error."""
+
+    def __init__(self) -> None:
+        super().__init__(current().jobs)
+
+    def submit(self, fn: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
+        return super().submit(copy_context().run, lambda: fn(*args, **kwargs))
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        self.shutdown(wait=kind is not KeyboardInterrupt, cancel_futures=True)
+
+
+def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """`map` on `--jobs` threads. It pays where `function` releases the GIL, as NumPy and torch do."""
+    with Threads() as pool:
+        yield from pool.map(function, items)

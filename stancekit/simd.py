@@ -1,0 +1,147 @@
+"""Short vectors of float32 for numba kernels.
+
+Left alone, the compiler keeps no tile of a matrix product in registers. These few operations let a kernel say
+so itself. They are plain LLVM vectors, and compile for any processor.
+"""
+
+import operator
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import config, njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+_FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 16 if "+avx512f" in _FEATURES else 8  # Floats to a register.
+WIDE = 32 if LANES == 16 else 8  # The most floats of which eight vectors fit in the registers.
+ALIGN = 32  # Rows are padded to a multiple of this many floats on every processor.
+
+kernel = njit(cache=True, nogil=True, error_model="numpy")
+fast_kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+_I32 = ir.IntType(32)
+
+
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """Float32 zeros that start on a cache line, so that no vector straddles two."""
+    size = int(np.prod(shape))
+    room = np.zeros(size + 16, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    return room[start : start + size].reshape(shape)
+
+
+def padded(size: int, multiple: int = ALIGN) -> int:
+    return -(-size // multiple) * multiple
+
+
+class Vector(types.Type):
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(f"Vector{width}")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Vector) -> None:
+        super().__init__(manager, kind, ir.VectorType(ir.FloatType(), kind.width))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [offset])
+
+
+def _shuffle(builder: Any, a: Any, b: Any, lanes: Any) -> Any:
+    return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_I32, len(lanes)), list(lanes)))
+
+
+@intrinsic(prefer_literal=True)
+def load(_: Any, array: Any, offset: Any, width: Any) -> Any:
+    """`width` floats of a contiguous array, from a flat offset."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = context.get_value_type(signature.return_type)
+        address = _address(context, builder, array, args[0], args[1])
+        return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+
+    return Vector(width.literal_value)(array, types.intp, width), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, array, args[0], args[1])
+        builder.store(args[2], builder.bitcast(address, args[2].type.as_pointer()), align=4)
+
+    return types.void(array, types.intp, vector), emit
+
+
+@intrinsic(prefer_literal=True)
+def splat(_: Any, value: Any, width: Any) -> Any:
+    """A vector with one value in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = context.get_value_type(signature.return_type)(ir.Undefined)
+        return _shuffle(builder, builder.insert_element(vector, args[0], _I32(0)), vector, [0] * vector.type.count)
+
+    return Vector(width.literal_value)(types.float32, width), emit
+
+
+@intrinsic
+def sums(_: Any, vectors: Any) -> Any:
+    """The sum of each of 2^k vectors, as one vector."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def fold(a: Any, b: Any, lanes: range) -> Any:
+            return builder.fadd(_shuffle(builder, a, b, lanes[::2]), _shuffle(builder, a, b, lanes[1::2]))
+
+        parts = cgutils.unpack_tuple(builder, args[0])
+        while len(parts) > 1:
+            parts = [fold(a, b, range(2 * a.type.count)) for a, b in zip(parts[::2], parts[1::2], strict=True)]
+        [total] = parts
+        while total.type.count > vectors.count:
+            total = fold(total, total, range(total.type.count))
+        return total
+
+    return Vector(vectors.count)(vectors), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start fetching the cache line at a flat offset."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(_address(context, builder, array, args[0], args[1]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _I32(0), _I32(3), _I32(1)])
+
+    return types.void(array, types.intp), emit
+
+
+def _arithmetic(operation: Any, instruction: str) -> None:
+    @intrinsic
+    def apply(_: Any, a: Any, b: Any) -> Any:
+        return a(a, b), lambda context, builder, signature, args: getattr(builder, instruction)(
+            *args, flags=["contract"]
+        )
+
+    @overload(operation)
+    def _(a: Any, b: Any) -> Any:
+        def implementation(a: Any, b: Any) -> Any:
+            return apply(a, b)
+
+        return implementation if isinstance(a, Vector) else None
+
+
+_arithmetic(operator.add, "fadd")
+_arithmetic(operator.mul, "fmul")
+
+
+@kernel
+def mix(counter: np.uint64) -> np.uint64:
+    """SplitMix64: 64 random bits for each value of a counter."""
+    z = np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return z ^ (z >> np.uint64(31))

@@ -1,0 +1,1 @@
+"""Atomic writes, fingerprints and the cache."""

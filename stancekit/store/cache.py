@@ -1,0 +1,78 @@
+"""The disposable cache of steps."""
+
+import inspect
+import os
+import threading
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from platformdirs import user_cache_path
+
+from stancekit import runtime
+from stancekit.progress import log
+from stancekit.store import codec
+from stancekit.store.code import code_stamp
+
+P = ParamSpec("P")
+R = TypeVar("R")
+_locks: dict[str, threading.Lock] = {}
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("STANCEKIT_CACHE") or user_cache_path("stancekit")).expanduser()
+
+
+def read_entry(path: Path) -> tuple[Any] | None:
+    """The value in a cache file, in a tuple; None if the file is absent or damaged."""
+    try:
+        return (codec.load(path),)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except MemoryError:
+        raise
+    except Exception:  # Damage surfaces as any of a dozen errors of zipfile, NumPy, JSON and Arrow.
+        log.info("The cache entry %s is damaged, and is being rebuilt.", path.name)
+        return None
+
+
+def remember(key: str, compute: Callable[[], R]) -> R:
+    """The value cached under `key`, computed and saved first if need be."""
+    if not runtime.current().cache:
+        return compute()
+    path = cache_folder() / "steps" / f"{key}.npz"
+    with _locks.setdefault(key, threading.Lock()):
+        if entry := read_entry(path):
+            return entry[0]
+        value = compute()
+        codec.save(value, path)
+        return value
+
+
+def cached(function: Callable[P, R]) -> Callable[P, R]:
+    """Cache a step on disk, keyed on its arguments, its code and the versions of its libraries.
+
+    Arguments and result must be plain values: numbers, strings, arrays, sparse matrices, Arrow tables,
+    graphs, vectors, and lists, tuples and dicts of them. An argument may also be a corpus, options or a path.
+    """
+    signature = inspect.signature(function)
+    file = Path(inspect.getfile(function))
+
+    @cache
+    def identity() -> list[str]:
+        # A function from a notebook has no file to hash.
+        code = code_stamp(file) if file.is_file() else inspect.getsource(function)
+        return [function.__module__, function.__qualname__, code]
+
+    @wraps(function)
+    def step(*args: P.args, **kwargs: P.kwargs) -> R:
+        if not runtime.current().cache:
+            return function(*args, **kwargs)
+        bound = signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        closure = [cell.cell_contents for cell in getattr(function, "__closure__", None) or ()]
+        key = codec.digest(identity(), dict(bound.arguments), closure)
+        return remember(key, lambda: function(*args, **kwargs))
+
+    return step

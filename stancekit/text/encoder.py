@@ -1,0 +1,145 @@
+"""Frozen transformers over many texts.
+
+A batch holds texts of one length in tokens, and runs on one thread. So nothing is spent on padding, and a
+text's vector depends neither on `--jobs` nor on which other texts the cache lacked.
+"""
+
+import json
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from stancekit import runtime
+from stancekit.errors import StancekitError
+from stancekit.progress import bar, log
+from stancekit.store.code import library_stamp
+from stancekit.store.codec import digest
+from stancekit.store.rows import Batches, remember_rows
+from stancekit.text.models import has_bfloat16, load_model, model_version, torch_device
+from stancekit.timing import stage
+
+Precision = Literal["auto", "float32", "bfloat16"]
+_CHARACTERS_PER_TOKEN = 32  # Far above any real text's, so cutting a huge text first loses no token.
+_torch_threads = threading.Lock()
+
+
+def encode(texts: Sequence[str], model: str, *, max_tokens: int = 128, precision: Precision = "auto") -> np.ndarray:
+    """The mean of each text's token vectors in the model's last layer: shape (texts, width)."""
+    return _rows("AutoModel", _mean_pool, [[text] for text in texts], model, max_tokens, precision)
+
+
+def entail(
+    premises: Sequence[str],
+    hypotheses: Sequence[str],
+    model: str,
+    *,
+    max_tokens: int = 128,
+    precision: Precision = "auto",
+) -> np.ndarray:
+    """For each pair, the log odds that the premise entails the hypothesis, then the first token's vector."""
+    pairs = [list(pair) for pair in zip(premises, hypotheses, strict=True)]
+    return _rows("AutoModelForSequenceClassification", _entailment, pairs, model, max_tokens, precision)
+
+
+def _mean_pool(network: Any, batch: dict[str, Any]) -> Any:
+    return network(**batch).last_hidden_state.float().mean(1)
+
+
+def _entailment(network: Any, batch: dict[str, Any]) -> Any:
+    import torch
+
+    entails = torch.tensor([name.lower().startswith("entail") for _, name in sorted(network.config.id2label.items())])
+    if entails.sum() != 1:
+        raise StancekitError(f"{network.name_or_path} has no class 'entailment'. Name an NLI model.")
+    output = network(**batch, output_hidden_states=True)
+    logits = output.logits.float().cpu()
+    odds = logits[:, entails] - logits[:, ~entails].logsumexp(1, keepdim=True)
+    return torch.cat([odds, output.hidden_states[-1][:, 0].float().cpu()], 1)
+
+
+def _rows(
+    kind: str, read: Callable[..., Any], inputs: list[list[str]], model: str, max_tokens: int, precision: str
+) -> np.ndarray:
+    libraries = [library_stamp(name) for name in ("torch", "transformers", "tokenizers")]
+    code = [Path(__file__).with_name(name).read_text("utf-8") for name in ("encoder.py", "models.py")]
+    key = digest(kind, model_version(model), max_tokens, precision, runtime.current().device, code, libraries)
+    cut = [json.dumps([text[: max_tokens * _CHARACTERS_PER_TOKEN] for text in parts]) for parts in inputs]
+    return remember_rows(key, cut, partial(_compute, kind, read, model, max_tokens, precision))
+
+
+def _compute(
+    kind: str, read: Callable[..., Any], model: str, max_tokens: int, precision: str, inputs: list[str]
+) -> Batches:
+    with stage("load model"):
+        import torch
+
+        device = torch_device()
+        tokenizer, network = load_model(model, kind)
+        half = precision == "bfloat16" or (precision == "auto" and has_bfloat16(device))
+        network = network.to(device, torch.bfloat16 if half else torch.float32).eval()
+        if device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+            _prepack(network)
+    log.info("Reading %s new texts with %s.", f"{len(inputs):,}", model)
+
+    with stage("encode", items=len(inputs), unit="texts"), _one_torch_thread():
+        columns = [list(column) for column in zip(*map(json.loads, inputs), strict=True)]
+        limit = min(max_tokens, tokenizer.model_max_length)
+        tokens = tokenizer(*columns, truncation=True, max_length=limit, return_attention_mask=False)
+
+        def forward(rows: list[int]) -> tuple[list[int], np.ndarray]:
+            torch.set_num_threads(1)
+            batch = {name: torch.tensor([ids[row] for row in rows], device=device) for name, ids in tokens.items()}
+            with torch.inference_mode():
+                return rows, read(network, batch).cpu().numpy()
+
+        batches = _batches(tokens["input_ids"], 768 if device.type == "cpu" else 16_384)
+        with bar(model, len(inputs)) as advance:
+            for rows, vectors in runtime.parallel_map(forward, batches):
+                advance(len(rows))
+                yield rows, vectors
+
+
+def _batches(tokens: list[list[int]], size: int) -> Iterator[list[int]]:
+    """Rows of one length, about `size` tokens at a time, the longest first."""
+    by_length = defaultdict(list)
+    for row, ids in enumerate(tokens):
+        by_length[len(ids)].append(row)
+    for length, rows in sorted(by_length.items(), reverse=True):
+        count = -(-len(rows) * length // size)
+        yield from (rows[start::count] for start in range(min(count, len(rows))))
+
+
+@contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    import torch
+
+    with _torch_threads:
+        before = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(before)
+
+
+def _prepack(network: Any) -> None:
+    """Lay out each linear layer's weights for oneDNN once, where torch would do so in every call."""
+    import torch
+
+    def product(weight: Any, bias: Any, rows: Any) -> Any:
+        return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+
+    if not torch.backends.mkldnn.is_available():
+        return
+    for layer in network.modules():
+        if type(layer) is torch.nn.Linear and (
+            layer.weight.dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        ):
+            packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 768)
+            layer.forward = partial(product, packed, layer.bias)

@@ -1,0 +1,91 @@
+"""A finished run, and its folder."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from stancekit.errors import StancekitError
+from stancekit.scores.answers import Answers
+from stancekit.store.atomic import write_text
+from stancekit.store.tables import write_table
+from stancekit.workflows.settings import PathLike
+
+FORMAT = 1
+FILES = ("run.json", "scores.csv", "predictions.parquet")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """The results of `run`. `info` is what `run.json` holds."""
+
+    answers: Answers
+    info: dict[str, Any]
+    folder: Path | None = None
+
+    @cached_property
+    def scores(self) -> pa.Table:
+        """A row per feature and cell, as in `scores.csv`."""
+        return self.answers.scores()
+
+    @property
+    def predictions(self) -> pa.Table:
+        """A row per feature, cell and test post, as in `predictions.parquet`."""
+        return self.answers.to_table()
+
+    def save(self, folder: PathLike) -> None:
+        """Write the run folder. `run.json` claims it first, and says last that the run is finished."""
+        folder = Path(folder)
+        if not check_folder(folder, self.info["id"]):
+            self._write_info(folder, finished=False)
+        write_table(self.predictions, folder / "predictions.parquet")
+        write_table(self.scores, folder / "scores.csv")
+        self._write_info(folder, finished=True)
+
+    def _write_info(self, folder: Path, finished: bool) -> None:
+        write_text(folder / "run.json", json.dumps(self.info | {"finished": finished}, indent=2, default=str) + "\n")
+
+
+def _read_info(folder: Path) -> dict[str, Any] | None:
+    try:
+        info = json.loads((folder / "run.json").read_bytes())
+    except (OSError, ValueError):
+        return None
+    return info if isinstance(info, dict) and info.get("format") == "stancekit run" else None
+
+
+def check_folder(folder: Path, run_id: str) -> bool:
+    """Refuse a folder where writing would destroy something. True if it holds this very run, finished."""
+    if folder.exists() and not folder.is_dir():
+        raise StancekitError(f"{folder} is a file. Give --out a folder.")
+    info = _read_info(folder)
+    if info is None and (clashes := [name for name in FILES if (folder / name).exists()]):
+        raise StancekitError(f"{folder} holds a {clashes[0]} that is not from a run. Choose another --out.")
+    if info and info.get("finished", True) and info.get("id") != run_id:
+        raise StancekitError(
+            f"{folder} holds a different run, with other data, options or code. Choose another --out, or "
+            "delete that folder."
+        )
+    return bool(info and info.get("finished"))
+
+
+def open_run(folder: PathLike) -> Run:
+    """Open a run folder."""
+    folder = Path(folder)
+    if (info := _read_info(folder)) is None:
+        raise StancekitError(f"{folder} is not a run folder: it has no run.json that stancekit wrote.")
+    if info["format_version"] > FORMAT:
+        raise StancekitError(
+            f"{folder} has run format version {info['format_version']}, and this stancekit reads up to "
+            f"version {FORMAT}. Upgrade stancekit."
+        )
+    if not info["finished"]:
+        raise StancekitError(f"The run in {folder} was cut short. Run the same command again to finish it.")
+    try:
+        return Run(Answers.from_table(pq.read_table(folder / "predictions.parquet")), info, folder)
+    except (OSError, pa.ArrowException) as error:
+        raise StancekitError(f"The run in {folder} is damaged: {error}") from error

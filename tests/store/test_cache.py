@@ -1,0 +1,68 @@
+import importlib
+import sys
+
+import igraph
+import numpy as np
+import pyarrow as pa
+import pytest
+from scipy import sparse
+
+import stancekit as sk
+from stancekit.store import codec
+from stancekit.store.atomic import writing
+
+calls = []
+
+
+@sk.cached
+def doubled(values, times=2):
+    calls.append(values)
+    return values * times
+
+
+def test_a_step_runs_once_for_equal_arguments(empty_cache):
+    calls.clear()
+    assert [doubled(np.arange(3)).tolist(), doubled(np.arange(3), times=2).tolist()] == [[0, 2, 4]] * 2
+    assert doubled(np.arange(3), 3).tolist() == [0, 3, 6]
+    assert len(calls) == 2
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:50], lambda data: b"", lambda data: data[:900] + b"?" + data[901:]]
+)
+def test_a_damaged_entry_is_rebuilt(empty_cache, damage):
+    doubled(np.arange(1000))
+    [entry] = empty_cache.rglob("*.npz")
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert (doubled(np.arange(1000)) == 2 * np.arange(1000)).all()
+
+
+def test_editing_a_helper_that_a_step_imports_renews_it(files, monkeypatch):
+    folder = files(step_py="import stancekit as sk\nimport aide\n@sk.cached\ndef f(): return aide.N\n", aide_py="N = 1")
+    monkeypatch.syspath_prepend(folder)
+    assert importlib.import_module("step").f() == 1
+    (folder / "aide.py").write_text("N = 22")
+    del sys.modules["step"], sys.modules["aide"]
+    assert importlib.import_module("step").f() == 22
+
+
+def test_plain_values_come_back_whole(tmp_path):
+    network = igraph.Graph([(0, 1)], directed=True, vertex_attrs={"name": ["a", "b"]})
+    value = {
+        "t": pa.table({"a": ["x"]}),
+        2: (sparse.eye_array(2).tocsc(), [None, 1.5]),
+        "g": network,
+        "o": np.array(["a"], object),
+    }
+    codec.save(value, tmp_path / "entry")
+    back = codec.load(tmp_path / "entry")
+    assert codec.digest(back) == codec.digest(value)
+    assert (back["t"], back[2][0].format, back["g"].vs["name"]) == (value["t"], "csc", ["a", "b"])
+
+
+def test_a_failed_write_leaves_the_old_file_alone(tmp_path):
+    (tmp_path / "a").write_text("old")
+    with pytest.raises(sk.StancekitError, match="No space"), writing(tmp_path / "a") as draft:
+        draft.write_text("half")
+        raise OSError(28, "No space left on device")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a", "old")]

@@ -1,0 +1,148 @@
+import csv
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+from sklearn.metrics import f1_score
+
+import stancekit as sk
+from helpers import SMALL, SMALL_FLAGS, built_in, mean_f1, quick_options, with_column
+from stancekit import runtime
+
+
+def read_scores(folder):
+    with (folder / "scores.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_run_folder_holds_what_was_scored(cli, tmp_path):
+    outcome = cli("run", "--features", "ego,likes+friends", *SMALL_FLAGS, "--out", "r")
+    assert outcome.status == 0
+    assert "SYNTHETIC" in outcome.out
+    scores, predictions = read_scores(tmp_path / "r"), pq.read_table(tmp_path / "r/predictions.parquet").to_pylist()
+    assert list(scores[0]) == [
+        "feature",
+        "source",
+        "destination",
+        "shots",
+        "seed",
+        "macro_f1",
+        "f_avg",
+        "accuracy",
+        "coverage",
+    ]
+    assert {"ego", "likes", "friends", "likes+friends", "vote"} <= {row["feature"] for row in scores}
+    for row in scores:
+        pairs = [(p["stance"], p["predicted"]) for p in predictions if p["feature"] == row["feature"]]
+        assert float(row["macro_f1"]) == pytest.approx(f1_score(*zip(*pairs, strict=True), average="macro"))
+    info = json.loads((tmp_path / "r/run.json").read_text())
+    assert (info["format_version"], info["features"]["ego"]["options"]["walks"]) == (1, 10)
+    assert float(scores[0]["macro_f1"]) > 0.8
+
+
+def test_the_paper_preset(cli, tiny_model, tmp_path):
+    tiny = ["--set", f"text.model={tiny_model}", "--set", "roberta-finetune.epochs=1"]
+    assert cli("run", "--preset", "paper", *tiny, *SMALL_FLAGS, "--out", "r").status == 0
+    run = sk.open_run(tmp_path / "r")
+    assert {"roberta-finetune", "ct-tn", "ego", "signed-ego", "ego-inner", "ego-outer"} <= set(run.answers.features)
+    assert run.info["groups"]["ct-tn"] == {
+        "members": ["roberta-finetune", "likes", "followers", "friends"],
+        "vote": "majority",
+    }
+    assert (run.info["options"]["split"], run.info["options"]["head"]) == ("post", "mlp")
+    assert run.info["author_overlap"] > 0.3
+
+
+def test_the_command_line_overrides_a_config_file(cli, tmp_path):
+    config = 'features = ["ego"]\nhead = "lightgbm"\nshots = [50]\nsource-posts = 7\n[set]\nego.walks = 5\nego.p = 2\n'
+    (tmp_path / "c.toml").write_text(config)
+    assert cli("run", "--config", "c.toml", *SMALL_FLAGS, "--set", "ego.p=0.5", "--out", "r").status == 0
+    run = sk.open_run(tmp_path / "r")
+    assert (run.info["options"]["head"], run.info["options"]["shots"]) == ("lightgbm", [100])
+    assert {"walks": 5, "p": 0.5}.items() <= run.info["features"]["ego"]["options"].items()
+    assert mean_f1(run, "ego") > 0.75
+
+
+def test_predictions_depend_on_neither_jobs_nor_the_cache_nor_row_order(demo, tiny_model):
+    features = [name for name in built_in() if name != "roberta-finetune"]
+    options = SMALL | {"features": features, "seeds": [1, 2], "set": quick_options(features, tiny_model)}
+    rows = demo.sql("FROM interactions")
+    shuffled = sk.load(posts=demo.posts, interactions=rows.take(np.random.default_rng(0).permutation(len(rows))))
+    with runtime.using(cache=False):
+        expected = sk.run(shuffled, jobs=1, **options).predictions
+    assert sk.run(demo, jobs=2, **options).predictions == expected
+    assert sk.run(demo, jobs=2, **options).predictions == expected
+
+
+def test_editing_labels_invalidates_no_embedding(demo):
+    sk.run(demo, features="ego", **SMALL)
+    relabelled = with_column(demo, "stance", demo.posts["stance"].to_pylist()[::-1])
+    assert [name for name in sk.run(relabelled, features="ego", **SMALL).info["seconds"] if "skip-gram" in name] == []
+
+
+def test_a_later_vote_equals_the_same_vote_in_a_run(cli, demo, tmp_path):
+    sk.run(demo, features="ego,likes,friends", out=tmp_path / "r", **SMALL)
+    assert "ego+likes (soft)" in cli("vote", "r", "--features", "ego,likes", "--vote", "soft").out
+    later = sk.open_run(tmp_path / "r").answers.features
+    direct = sk.run(demo, features="ego+likes", vote="soft", **SMALL).answers.features
+    assert (later["ego+likes (soft)"].probabilities == direct["ego+likes"].probabilities).all()
+    assert "vote" in later
+
+
+def test_out_never_overwrites_another_run_or_a_users_file(demo, tmp_path, files):
+    for _ in range(2):
+        sk.run(demo, features="ego", out=tmp_path / "r", **SMALL)
+    with pytest.raises(sk.StancekitError, match="different run"):
+        sk.run(demo, features="likes", out=tmp_path / "r", **SMALL)
+    with pytest.raises(sk.StancekitError, match="not from a run"):
+        sk.run(demo, features="ego", out=files(scores_csv="mine"), **SMALL)
+
+
+@pytest.mark.parametrize("feature", ["ego", "likes"])
+def test_ids_that_match_no_author_are_an_error_that_shows_both(demo, feature):
+    renamed = with_column(demo, "user", [f"@{user}" for user in demo.posts["user"].to_pylist()])
+    with pytest.raises(sk.StancekitError, match=r"'@u\d+'.*'u\d+'"):
+        sk.run(renamed, features=feature, **SMALL)
+
+
+def test_needs_are_checked_before_any_work(demo):
+    with pytest.raises(sk.StancekitError, match=r"ego needs replies.*likes needs interactions of the kind 'like'"):
+        sk.run(sk.load(posts=demo.posts), features="ego,likes")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--features", "egoo"], "Did you mean 'ego'"),
+        (["--features", "ego", "--set", "ego.min_frequncy=2"], "Did you mean 'min_frequency'"),
+        (["--features", "ego", "--set", "ego.p=0"], "ego.p"),
+        (["--set", "ego.p"], "NAME=VALUE"),
+        (["--shots", "ten"], "--shots"),
+        (["--split", "user"], "--split"),
+        (["--head", "mpl"], "Did you mean 'mlp'"),
+        (["--config", "absent.toml"], "absent.toml"),
+        (["nowhere"], "no file or folder"),
+    ],
+)
+def test_a_mistake_exits_2_with_its_cause(cli, words, message):
+    outcome = cli("run", *words)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert message in outcome.err
+
+
+@pytest.mark.parametrize(("word", "shown"), [("--help", "bench"), ("features", "signed-ego")])
+def test_listing_imports_neither_torch_nor_numba(word, shown):
+    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "stancekit", word], capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert shown in done.stdout
+    assert "typer" in imported
+    assert not imported & {"torch", "numba"}
+
+
+def test_bench_measures_each_stage(cli, tmp_path):
+    assert cli("bench", "--features", "ego", *SMALL_FLAGS, "--json", "b.json").status == 0
+    stages = {row["stage"] for row in json.loads((tmp_path / "b.json").read_text())["stages"]}
+    assert {"ego / build / ties", "ego / build / circles", "ego / embed / skip-gram", "ego / predict"} <= stages
