@@ -100,11 +100,12 @@ def _delimited(path: Path, is_header: IsHeader) -> list[Source]:
     """The separator and the header are those under which one of the first lines names known columns."""
     with _open_text(path) as file:
         lines = [line[:100_000] for line in itertools.islice(file, HEADER_ROWS)]
-    for (skip, line), separator in itertools.product(enumerate(lines), ",\t;|"):
-        header = _distinct(next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
-        if is_header(header):
-            break
-    else:
+    readings = (
+        (skip, separator, _distinct(next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])))
+        for (skip, line), separator in itertools.product(enumerate(lines), ",\t;|")
+    )
+    skip, separator, header = next((reading for reading in readings if is_header(reading[2])), (0, "", []))
+    if not header:
         return [Source(path.name, re.split(r"[,\t;|]", "".join(lines[:1]).strip()), "", "")]
     columns = ", ".join(f"{sql.text(name)}: 'VARCHAR'" for name in header)
     scan = f"""read_csv({_literal(path)}, auto_detect = false, header = false, skip = {skip + 1},

@@ -12,7 +12,9 @@ from stancekit.simd import LANES, WIDE, aligned_zeros, fast_kernel, load, mix, p
 
 _RATE, _LAST_RATE = 0.025, 0.0001
 _THINNING = 1e-3
-_LONGEST_STEP = 1.5  # Steps taken at once overshoot, and diverge around a hub, if they add up to over 2.
+# Steps taken at once overshoot, and diverge around a hub, so their sum is capped. The cap falls as the squared
+# length of the vectors grows past the usual, since a step then moves a score further.
+_LONGEST_STEP, _USUAL = 1.5, 16.0
 _SHARED = 8  # Negatives drawn for each four places, per five asked for.
 
 
@@ -104,8 +106,9 @@ def _train(
             for k in range((4 * count + 15) & -16):
                 scores[k] = weights[k] * (labels[k] - _sigmoid(scores[k]))
                 total += abs(scores[k])
-            for k in range(4 * count if total > _LONGEST_STEP else 0):
-                scores[k] *= np.float32(_LONGEST_STEP) / total
+            longest = np.float32(_LONGEST_STEP) / max(np.float32(1), _square(inputs, path[first]) / np.float32(_USUAL))
+            for k in range(4 * count if total > longest else 0):
+                scores[k] *= longest / total
             _update(inputs, outputs, path, first, rows, count, scores)
 
 
@@ -120,6 +123,14 @@ def _sigmoid(x: np.float32) -> np.float32:
         f(135135) + z * (f(62370) + z * (f(3150) + z * f(28))),
     )
     return f(0.5) + f(0.5) * y * above / below
+
+
+@fast_kernel
+def _square(table: np.ndarray, row: int) -> np.float32:
+    flat, total = table.reshape(-1), np.float32(0)
+    for d in range(table.shape[1]):
+        total += flat[np.uint64(row + d)] ** 2
+    return total
 
 
 @fast_kernel

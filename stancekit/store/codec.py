@@ -60,7 +60,7 @@ def _flatten(value: Any, arrays: list[np.ndarray]) -> Any:
             parts = _flatten([(csr.data, csr.indices, csr.indptr), csr.shape], arrays)
             return {"sparse": parts, "class": type(value).__name__}
         case _ if _CLASSES.get(type(value).__name__) is type(value):
-            parts = [getattr(value, field.name) for field in fields(value)]
+            parts = [getattr(value, field.name) for field in fields(_CLASSES[type(value).__name__])]
             return {"fields": _flatten(parts, arrays), "class": type(value).__name__}
         case _ if is_igraph(value):
             shape = [value.vcount(), np.array(value.get_edgelist(), np.int64).reshape(-1, 2), value.is_directed()]
