@@ -8,12 +8,14 @@ from .corpus.load import load as load
 from .egonets.signs import signed_ties as signed_ties
 from .egonets.ties import ties as ties
 from .errors import PluginError as PluginError, StancekitError as StancekitError
-from .graph.graph import Graph as Graph
+from .graph.graph import Graph as Graph, number as number
+from .graph.walks import igraph_seeded as igraph_seeded
 from .heads import fit_head as fit_head
 from .heads.finetune import FinetuneOptions as FinetuneOptions, finetune as finetune
 from .registry.feature import node2vec as node2vec
 from .store.cache import cached as cached
-from .text.encoder import encode as encode
+from .text.encoder import encode as encode, entail as entail
+from .text.ngrams import ngrams as ngrams, tfidf as tfidf, unit_rows as unit_rows
 from .workflows.bench import bench as bench
 from .workflows.features import features as features
 from .workflows.run import run as run

@@ -15,6 +15,7 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+_Compare = Annotated[str | None, Option(metavar="A,B", help="Two rows to compare, paired. Default: the best two.")]
 
 
 @app.command()
@@ -22,21 +23,23 @@ app = Typer(
 def run(
     corpus: CorpusOrDemo = None,
     out: Annotated[Path, Option(metavar="DIR", help="The run folder.")] = Path("runs/{id}"),
+    compare: _Compare = None,
     **options: Any,
 ) -> None:
     """Score features in the few-shot protocol."""
-    show.run(sk.run(corpus or None, out=out, **options))
+    show.run(sk.run(corpus or None, out=out, **options), compare=compare)
 
 
 @app.command()
 def vote(
     run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
     features: Annotated[list[str], Option(metavar="A,B", help="The features that vote.")],
-    vote: Annotated[str, Option(metavar="NAME", help="majority or soft.")] = "majority",
+    vote: Annotated[str, Option(metavar="NAME", help="majority, soft or stack.")] = "majority",
+    compare: _Compare = None,
 ) -> None:
     """Add the vote of some features to a finished run. No feature is trained again."""
     result = sk.vote(run, features, vote)
-    show.run(result, result.info["last_vote"])
+    show.run(result, result.info["last_vote"], compare)
 
 
 @app.command()

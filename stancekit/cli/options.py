@@ -15,9 +15,9 @@ CorpusOrDemo = Annotated[
 # name: (type, placeholder, help)
 _SHARED: dict[str, dict[str, tuple[Any, str, str]]] = {
     "Features": {
-        "features": (list[str], "A,B+C", "Features to use. a+b is a voting group; ct-tn is the paper's."),
-        "head": (str, "NAME", "mlp (default) or lightgbm."),
-        "vote": (str, "NAME", "majority (default) or soft."),
+        "features": (list[str], "A,B+C", "Default: auto, a stack of those that suit. a+b is a voting group."),
+        "head": (str, "NAME", "coupled (default), mlp or lightgbm."),
+        "vote": (str, "NAME", "majority (default), soft or stack."),
         "set": (list[str], "FEATURE.KEY=VALUE", "An option of a feature. Repeatable."),
         "plugin": (list[Path], "FILE.py", "A feature in a file, named after it. Repeatable."),
         "text_feature": (str, "NAME", "The feature that 'text' and ct-tn use. Default: roberta."),

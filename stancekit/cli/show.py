@@ -26,27 +26,25 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: i
     return table
 
 
-def run(result: Any, only: Sequence[str] | None = None) -> None:
-    options = result.info["options"]
-    means = result.scores.group_by(["feature", "shots"], use_threads=False).aggregate(
-        [("macro_f1", "mean"), ("coverage", "mean")]
-    )
-    cell = {(row["feature"], row["shots"]): row for row in means.to_pylist()}
-    rows = [
-        [
-            name,
-            *(f"{cell[name, n]['macro_f1_mean']:.3f}" for n in options["shots"]),
-            f"{cell[name, options['shots'][0]]['coverage_mean']:.0%}",
-        ]
-        for name in only or result.answers.features
-    ]
-    synthetic = " SYNTHETIC DATA." if result.info["data"]["synthetic"] else ""
+def run(result: Any, only: Sequence[str] | None = None, compare: str | None = None) -> None:
+    options, names = result.info["options"], list(only or result.answers.features)
+    cells = {(row["feature"], row["shots"]): row for row in result.summary().to_pylist()}
+    coverage = {name: prediction.covered.mean() for name, prediction in result.answers.features.items()}
+    rows = [[name, *(_score(cells[name, n]) for n in options["shots"]), f"{coverage[name]:.0%}"] for name in names]
+    best = sorted(names, key=lambda name: -sum(cells[name, n]["mean"] for n in options["shots"]))
+    first, _, second = (name.strip() for name in (compare or ",".join(best[:2])).partition(","))
+    rows += [[], [f"{first} minus {second}", *(_score(row, "+") for row in result.compare(first, second).to_pylist())]]
     _print(
-        f"Macro F1, split by {options['split']}; pairs: {len(options['pair'])}, seeds: {len(options['seeds'])}."
-        + synthetic,
+        f"Mean macro F1 with 95% intervals. Split by {options['split']}; pairs: {len(options['pair'])}; "
+        f"seeds: {len(options['seeds'])}." + " SYNTHETIC DATA." * result.info["data"]["synthetic"],
         _table(["feature", *(f"{n} shots" for n in options["shots"]), "coverage"], rows),
         f"Written to {result.folder}",
     )
+
+
+def _score(row: dict[str, float], sign: str = "") -> str:
+    low, high = (f"{row[end]:{sign}.2f}".replace("0.", ".") for end in ("low", "high"))
+    return f"{row['mean']:{sign}.3f} ({low}\u00a0{high})"
 
 
 def features(listing: Sequence[Any], checked: bool) -> None:

@@ -56,6 +56,9 @@ class Prediction:
     probabilities: np.ndarray
     covered: np.ndarray
 
+    def __getitem__(self, rows: slice | np.ndarray) -> "Prediction":
+        return Prediction(self.probabilities[rows], self.covered[rows])
+
     @classmethod
     def joined(cls, parts: Sequence["Prediction"]) -> "Prediction":
         return cls(np.concatenate([p.probabilities for p in parts]), np.concatenate([p.covered for p in parts]))

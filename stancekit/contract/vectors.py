@@ -13,9 +13,8 @@ from stancekit.graph.graph import strings
 from stancekit.store.codec import storable
 
 
-def _post_keys(posts: pa.Table) -> pa.Array:
-    """One post can be about several targets, and may have a vector for each."""
-    return strings(pc.binary_join_element_wise(strings(posts["id"]), strings(posts["target"]), "\x1f"))
+def _with_targets(names: Any, targets: Any) -> pa.Array:
+    return strings(pc.binary_join_element_wise(strings(names), strings(targets), "\x1f"))
 
 
 @storable
@@ -25,20 +24,22 @@ class Vectors:
 
     keys: pa.Array
     matrix: Any
-    by: Literal["user", "post"]
+    by: Literal["user", "user and target", "post"]
 
     @classmethod
-    def of_users(cls, users: Any, matrix: Any) -> "Vectors":
-        """Row i belongs to every post by `users[i]`."""
+    def of_users(cls, users: Any, matrix: Any, targets: Any = None) -> "Vectors":
+        """Row i belongs to every post by `users[i]` or, with `targets`, to those on `targets[i]`."""
+        if targets is not None:
+            return cls._checked(_with_targets(users, targets), matrix, "user and target")
         return cls._checked(strings(users), matrix, "user")
 
     @classmethod
     def of_posts(cls, posts: pa.Table, matrix: Any) -> "Vectors":
         """Row i belongs to row i of `posts`, a table with `id` and `target`."""
-        return cls._checked(_post_keys(posts), matrix, "post")
+        return cls._checked(_with_targets(posts["id"], posts["target"]), matrix, "post")
 
     @classmethod
-    def _checked(cls, keys: pa.Array, matrix: Any, by: Literal["user", "post"]) -> "Vectors":
+    def _checked(cls, keys: pa.Array, matrix: Any, by: Any) -> "Vectors":
         matrix = (
             sparse.csr_array(matrix, dtype=np.float32) if sparse.issparse(matrix) else np.asarray(matrix, np.float32)
         )
@@ -53,5 +54,6 @@ class Vectors:
 
     def locate(self, posts: pa.Table) -> np.ndarray:
         """The row of the matrix for each post; -1 where there is none."""
-        keys = posts["user"] if self.by == "user" else _post_keys(posts)
+        keys = posts["id" if self.by == "post" else "user"]
+        keys = keys if self.by == "user" else _with_targets(keys, posts["target"])
         return np.asarray(pc.index_in(keys, self.keys).fill_null(-1))

@@ -11,7 +11,7 @@ from stancekit.errors import unknown
 from stancekit.graph.graph import number
 from stancekit.heads.problem import Problem
 
-HEADS = ("mlp", "lightgbm")
+HEADS = ("coupled", "mlp", "lightgbm")
 _POLARITY = {"FAVOR": 1, "AGAINST": -1, "NONE": 0}
 
 

@@ -31,6 +31,9 @@ class Question:
     destination: str
     seed: int
 
+    def task(self, pool: Pool) -> Task:
+        return Task(pool.posts, self.train, pool.labels[self.train], self.query, self.destination, pool.classes)
+
 
 @dataclass(frozen=True, eq=False)
 class _Unit:
@@ -73,8 +76,7 @@ def answer(
 
     def tasks_on(posts: pa.Table) -> list[Task]:
         return [
-            Task(posts, place[q.train], pool.labels[q.train], place[q.query], q.destination, pool.classes)
-            for q in questions
+            replace(q.task(pool), posts=posts, train_rows=place[q.train], query_rows=place[q.query]) for q in questions
         ]
 
     by_seed = defaultdict(list)

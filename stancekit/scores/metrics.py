@@ -25,3 +25,10 @@ def score(truth: np.ndarray, predicted: np.ndarray, classes: Sequence[str]) -> d
         "f_avg": float(macro_f1(counts, [name != "NONE" for name in classes])),
         "accuracy": float(np.trace(counts) / counts.sum()),
     }
+
+
+def calibration_error(truth: np.ndarray, probabilities: np.ndarray, bins: int = 10) -> float:
+    """Expected calibration error: the mean gap between the top label's confidence and its accuracy, by bin."""
+    confidence = probabilities.max(1)
+    gaps = (probabilities.argmax(1) == truth) - confidence
+    return float(np.abs(np.bincount(np.minimum(confidence * bins, bins - 1).astype(int), gaps)).sum() / len(truth))

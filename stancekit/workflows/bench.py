@@ -7,23 +7,19 @@ from typing import Any, Unpack
 
 from stancekit import runtime
 from stancekit.protocol.engine import Question, answer
-from stancekit.registry.find import Catalogue
-from stancekit.registry.selection import check_needs, load_features, parse_groups
 from stancekit.store.atomic import write_text
 from stancekit.workflows.meter import metered
 from stancekit.workflows.run import plan_cells
-from stancekit.workflows.settings import CorpusLike, PathLike, Settings, open_corpus, resolve
+from stancekit.workflows.settings import CorpusLike, PathLike, Settings, open_corpus, resolve, select_features
 
 
 def bench(corpus: CorpusLike = None, *, out: PathLike | None = None, **options: Unpack[Settings]) -> dict[str, Any]:
     """Measure each stage of each feature on the first seed's cells. `out` is a JSON file to write."""
     settings = resolve(options)
     settings["seeds"] = settings["seeds"][:1]
-    names, _ = parse_groups(settings["features"], settings["vote"], settings["text_feature"])
-    features = load_features(names, Catalogue(settings["plugin"]), settings["set"], settings["text_feature"])
     with runtime.using(jobs=settings["jobs"], device=settings["device"], cache=False), metered() as measures:
         data = open_corpus(corpus, settings)
-        check_needs(features, data)
+        features = select_features(data, settings).features
         pool, cells = plan_cells(data, settings)
         questions = [Question(cell.train, cell.test, cell.destination, cell.seed) for cell in cells]
         for feature in features:

@@ -3,7 +3,6 @@
 import platform
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Unpack
@@ -16,16 +15,15 @@ from stancekit.contract.task import Prediction
 from stancekit.corpus.corpus import Corpus
 from stancekit.progress import log
 from stancekit.protocol.engine import Question, answer
+from stancekit.protocol.folds import author_folds
 from stancekit.protocol.pool import Pool
 from stancekit.protocol.splits import Cell, author_overlap, make_cells, resolve_pairs
-from stancekit.registry.feature import Feature
-from stancekit.registry.find import Catalogue
-from stancekit.registry.selection import check_needs, load_features, parse_groups
+from stancekit.registry.selection import Selection
 from stancekit.scores.answers import CELL, Answers
 from stancekit.store.codec import digest
 from stancekit.timing import Span, recording
-from stancekit.workflows.runs import FORMAT, Run, check_folder
-from stancekit.workflows.settings import CorpusLike, PathLike, Settings, open_corpus, resolve
+from stancekit.workflows.runs import BASELINE, FORMAT, Run, check_folder
+from stancekit.workflows.settings import CorpusLike, PathLike, Settings, open_corpus, resolve, select_features
 from stancekit.workflows.vote import with_votes
 
 _LIBRARIES = "stancekit numpy scipy numba duckdb igraph csrgraph lightgbm torch transformers vaderSentiment"
@@ -39,13 +37,10 @@ def run(corpus: CorpusLike = None, *, out: PathLike | None = None, **options: Un
     """
     settings, started = resolve(options), time.perf_counter()
     with runtime.using(jobs=settings["jobs"], device=settings["device"]), recording() as spans:
-        names, groups = parse_groups(settings["features"], settings["vote"], settings["text_feature"])
-        features = load_features(names, Catalogue(settings["plugin"]), settings["set"], settings["text_feature"])
         data = open_corpus(corpus, settings)
-        check_needs(features, data)
+        chosen = select_features(data, settings)
         pool, cells = plan_cells(data, settings)
-        info = _describe(data, settings, features, pool, cells)
-        info["groups"] = {name: asdict(group) for name, group in groups.items()}
+        info = _describe(data, settings, chosen, pool, cells)
         folder = None if out is None else Path(str(out).replace("{id}", info["id"][:8]))
         if folder:
             check_folder(folder, info["id"])
@@ -56,10 +51,15 @@ def run(corpus: CorpusLike = None, *, out: PathLike | None = None, **options: Un
                 100 * info["author_overlap"],
             )
         questions = [Question(cell.train, cell.test, cell.destination, cell.seed) for cell in cells]
-        found = answer(features, data, pool, questions, settings["head"])
-        answers = with_votes(_gather(pool, cells, [cell.test for cell in cells], found), groups)
+        folds = [list(author_folds(pool, question)) if chosen.stacks else [] for question in questions]
+        asked = [*zip(cells, questions, strict=True)]
+        asked += [(cell, fold) for cell, parts in zip(cells, folds, strict=True) for fold in parts]
+        found = answer(chosen.features, data, pool, [question for _, question in asked], settings["head"])
+        found[BASELINE] = [_commonest(pool, question) for _, question in asked]
+    tests, held_out = (_gather(pool, asked, found, part) for part in (slice(len(cells)), slice(len(cells), None)))
     seconds = {"total": time.perf_counter() - started} | _seconds(spans)
-    result = Run(answers, info | {"seconds": {name: round(value, 3) for name, value in seconds.items()}}, folder)
+    info["seconds"] = {name: round(value, 3) for name, value in seconds.items()}
+    result = with_votes(Run(tests, held_out if chosen.stacks else None, info, folder), chosen.groups)
     if folder:
         result.save(folder)
     return result
@@ -74,18 +74,26 @@ def plan_cells(corpus: Corpus, settings: Settings) -> tuple[Pool, list[Cell]]:
     )
 
 
-def _gather(
-    pool: Pool, cells: Sequence[Cell], rows: Sequence[np.ndarray], found: dict[str, list[Prediction]]
-) -> Answers:
-    keys = pa.table({name: [getattr(cell, name) for cell in cells] for name in CELL})
-    table = keys.take(np.repeat(np.arange(len(cells)), [len(part) for part in rows]))
+def _commonest(pool: Pool, question: Question) -> Prediction:
+    prior, size = question.task(pool).prior, len(question.query)
+    return Prediction(np.tile(prior, (size, 1)), np.ones(size, bool))
+
+
+def _gather(pool: Pool, asked: list[tuple[Cell, Question]], found: dict[str, list[Prediction]], part: slice) -> Answers:
+    """Some of the questions, with their answers, as one table. It may have no rows."""
+    keys = pa.table({name: [getattr(cell, name) for cell, _ in asked] for name in CELL})
+    rows = [question.query for _, question in asked[part]]
+    table = keys.take(np.repeat(np.arange(len(asked))[part], [len(query) for query in rows]))
     for name in ("id", "user", "stance"):
-        table = table.append_column(name, pool.posts[name].take(np.concatenate(rows)))
-    return Answers(table, pool.classes, {name: Prediction.joined(parts) for name, parts in found.items()})
+        table = table.append_column(name, pool.posts[name].take(np.concatenate([np.zeros(0, int), *rows])))
+    nothing = found[BASELINE][0][:0]
+    return Answers(
+        table, pool.classes, {name: Prediction.joined([nothing, *each[part]]) for name, each in found.items()}
+    )
 
 
 def _describe(
-    corpus: Corpus, settings: Settings, features: Sequence[Feature], pool: Pool, cells: Sequence[Cell]
+    corpus: Corpus, settings: Settings, chosen: Selection, pool: Pool, cells: Sequence[Cell]
 ) -> dict[str, Any]:
     resolved: dict[str, Any] = dict(settings) | {
         "pair": list(dict.fromkeys(f"{cell.source}:{cell.destination}" for cell in cells)),
@@ -96,17 +104,19 @@ def _describe(
     }
     described = {
         f.name: {"from": Path(f.origin.provider).name, "options": f.options.as_dict(), "versions": f.options.versions()}
-        for f in features
+        for f in chosen.features
     }
     versions = {name: metadata.version(name) for name in _LIBRARIES.split()}
     data = [sorted(corpus.hashes.values()), corpus.fingerprint]
-    code = [versions["stancekit"], [feature.code_version for feature in features]]
+    code = [versions["stancekit"], [feature.code_version for feature in chosen.features]]
     return {
         "format": "stancekit run",
         "format_version": FORMAT,
         "id": digest(data, code, described, [resolved[name] for name in _RESULT_OPTIONS]),
         "options": resolved,
         "features": described,
+        "groups": {},
+        "stack_weights": {},
         "data": {
             "synthetic": corpus.synthetic,
             "sha256": dict(corpus.hashes),

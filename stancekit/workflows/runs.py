@@ -1,22 +1,26 @@
 """A finished run, and its folder."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from stancekit.errors import StancekitError
+from stancekit.errors import StancekitError, unknown
 from stancekit.scores.answers import Answers
+from stancekit.scores.intervals import summary
 from stancekit.store.atomic import write_text
 from stancekit.store.tables import write_table
 from stancekit.workflows.settings import PathLike
 
 FORMAT = 1
-FILES = ("run.json", "scores.csv", "predictions.parquet")
+FILES = ("run.json", "scores.csv", "predictions.parquet", "folds.parquet")
+BASELINE = "commonest"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +28,7 @@ class Run:
     """The results of `run`. `info` is what `run.json` holds."""
 
     answers: Answers
+    folds: Answers | None
     info: dict[str, Any]
     folder: Path | None = None
 
@@ -37,12 +42,25 @@ class Run:
         """A row per feature, cell and test post, as in `predictions.parquet`."""
         return self.answers.to_table()
 
+    def summary(self, by: Sequence[str] = ("shots",)) -> pa.Table:
+        """Mean macro F1 with a 95% interval, per feature and value of some of source, destination and shots."""
+        return summary(self.answers, by)
+
+    def compare(self, first: str, second: str, by: Sequence[str] = ("shots",)) -> pa.Table:
+        """How much higher `first` scores than `second`, with the 95% interval of that paired difference."""
+        for name in {first, second} - self.answers.features.keys():
+            raise unknown("row of this run", name, self.answers.features)
+        pair = replace(self.answers, features={name: self.answers.features[name] for name in (first, second)})
+        return summary(pair, by, against=second).filter(pc.field("feature") == first)
+
     def save(self, folder: PathLike) -> None:
         """Write the run folder. `run.json` claims it first, and says last that the run is finished."""
         folder = Path(folder)
         if not check_folder(folder, self.info["id"]):
             self._write_info(folder, finished=False)
         write_table(self.predictions, folder / "predictions.parquet")
+        if self.folds:
+            write_table(self.folds.to_table(), folder / "folds.parquet")
         write_table(self.scores, folder / "scores.csv")
         self._write_info(folder, finished=True)
 
@@ -86,6 +104,10 @@ def open_run(folder: PathLike) -> Run:
     if not info["finished"]:
         raise StancekitError(f"The run in {folder} was cut short. Run the same command again to finish it.")
     try:
-        return Run(Answers.from_table(pq.read_table(folder / "predictions.parquet")), info, folder)
+        answers = Answers.from_table(pq.read_table(folder / "predictions.parquet"))
+        folds = Answers.from_table(pq.read_table(folder / "folds.parquet")) if info["stack_weights"] else None
     except (OSError, pa.ArrowException) as error:
         raise StancekitError(f"The run in {folder} is damaged: {error}") from error
+    if folds and not folds.features:  # A run without shots has no folds to hold.
+        folds = folds.adding({name: prediction[:0] for name, prediction in answers.features.items()})
+    return Run(answers, folds, info, folder)

@@ -15,6 +15,7 @@ from stancekit.corpus.load import load
 from stancekit.errors import StancekitError, unknown
 from stancekit.heads import HEADS
 from stancekit.progress import log
+from stancekit.registry.selection import Selection, select
 
 PathLike = str | os.PathLike[str]
 CorpusLike = Corpus | PathLike | Sequence[PathLike] | None
@@ -35,7 +36,7 @@ class Settings(TypedDict, total=False):
     split: Literal["author", "post"]
     classes: list[str] | None
     head: str
-    vote: Literal["majority", "soft"]
+    vote: Literal["majority", "soft", "stack"]
     text_feature: str
     set: dict[str, Any]
     preset: str | None
@@ -49,14 +50,14 @@ class Settings(TypedDict, total=False):
 
 
 DEFAULTS: Settings = {
-    "features": ["ego"],
+    "features": ["auto"],
     "pair": [],
     "shots": None,
     "source_posts": 1000,
     "seeds": [24, 524, 1024, 1524, 2024],
     "split": "author",
     "classes": None,
-    "head": "mlp",
+    "head": "coupled",
     "vote": "majority",
     "text_feature": "roberta",
     "set": {},
@@ -156,6 +157,12 @@ def _pairs(key: str, value: Any) -> dict[str, Any]:
         if not mark:
             raise StancekitError(f"--{key} takes NAME=VALUE, and got {name!r}.")
     return {name.strip(): text.strip() for name, _, text in parts}
+
+
+def select_features(corpus: Corpus, settings: Settings) -> Selection:
+    return select(
+        corpus, settings["features"], settings["vote"], settings["text_feature"], settings["set"], settings["plugin"]
+    )
 
 
 def open_corpus(corpus: CorpusLike, settings: Settings) -> Corpus:

@@ -12,7 +12,7 @@ PAIRS = [tuple(PAIR.split(":"))]
 
 @pytest.mark.parametrize("split", ["author", "post"])
 def test_changing_the_test_labels_changes_no_prediction(demo, tiny_model, split):
-    options = SMALL | {"features": built_in(), "set": quick_options(built_in(), tiny_model), "split": split}
+    options = SMALL | {"features": [*built_in(), "auto"], "set": quick_options(built_in(), tiny_model), "split": split}
     before = sk.run(demo, **options).predictions
     tested, rng = set(before["id"].to_pylist()), np.random.default_rng(0)
     labels = [rng.choice(["FAVOR", "AGAINST"]) if p["id"] in tested else p["stance"] for p in demo.posts.to_pylist()]
@@ -36,7 +36,7 @@ def test_one_random_label_per_author_is_learnt_only_by_the_post_split(tiny_model
     label = dict(zip(users, np.random.default_rng(0).choice(["FAVOR", "AGAINST"], len(users)), strict=True))
     corpus = with_column(corpus, "stance", [label[user] for user in users])
     options = {"pair": PAIR, "shots": 300, "source_posts": 400, "seeds": [1, 2, 3]}
-    run = sk.run(corpus, features=built_in(), set=quick_options(built_in(), tiny_model), **options)
+    run = sk.run(corpus, features=[*built_in(), "auto"], set=quick_options(built_in(), tiny_model), **options)
     assert {name: score for name in run.answers.features if (score := mean_f1(run, name)) > 0.56} == {}
     assert mean_f1(sk.run(corpus, features="ego", split="post", **options), "ego") > 0.7
 
@@ -55,4 +55,4 @@ def embed(posts):
     return np.ones(len(posts))
 """
     )
-    assert sk.run(demo, features="spy", plugin=folder / "spy.py", **SMALL).scores["coverage"].to_pylist() == [1]
+    assert sk.run(demo, features="spy", plugin=folder / "spy.py", **SMALL).scores["coverage"][0].as_py() == 1

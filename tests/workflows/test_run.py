@@ -67,7 +67,7 @@ def test_the_command_line_overrides_a_config_file(cli, tmp_path):
 
 
 def test_predictions_depend_on_neither_jobs_nor_the_cache_nor_row_order(demo, tiny_model):
-    features = [name for name in built_in() if name != "roberta-finetune"]
+    features = [name for name in built_in() if name != "roberta-finetune"] + ["auto"]
     options = SMALL | {"features": features, "seeds": [1, 2], "set": quick_options(features, tiny_model)}
     rows = demo.sql("FROM interactions")
     shuffled = sk.load(posts=demo.posts, interactions=rows.take(np.random.default_rng(0).permutation(len(rows))))

@@ -1,0 +1,58 @@
+"""Usage: python -m benchmarks.accuracy CORPUS... It prints the tables of docs/accuracy.md."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+import stancekit as sk
+from stancekit.scores.metrics import calibration_error
+
+PAPER = ["roberta", "likes", "friends", "followers", "ego", "ego-inner", "ego-outer", "signed-ego"]
+CLAIMS = [("ego", "roberta"), ("ego", "ct-tn"), ("signed-ego", "ego"), ("ego-outer", "ego-inner")]
+
+
+def means(run: sk.Run) -> dict[str, list[float]]:
+    rows: dict[str, list[float]] = {}
+    for row in run.summary().to_pylist():
+        rows.setdefault(row["feature"], []).append(row["mean"])
+    return rows
+
+
+def line(name: str, *parts: list[float] | None) -> str:
+    return f"| {name} | " + " | ".join(" / ".join(f"{x:.3f}" for x in part or ()) for part in parts) + " |"
+
+
+def report(path: Path) -> None:
+    corpus = sk.load(path)
+    fed = [info.name for info in sk.features(corpus) if not info.lacks and info.name != "roberta-finetune"]
+    paper = [name for name in PAPER if name in fed] + ["ct-tn"] * ({"likes", "friends", "roberta"} <= set(fed))
+    auto = sk.run(corpus)
+    rest = sk.run(
+        corpus, features=[name for name in [*fed, *paper] if name not in auto.info["features"]], shots=[100, 400]
+    )
+    mlp = sk.run(corpus, features=paper, head="mlp", shots=[100, 400])
+    ends = {name: [row[0], row[-1]] for name, row in (means(rest) | means(auto)).items() if name != "vote"}
+    print(f"\n### {path.name}\n\n| feature, at 100 / 400 shots | coupled | mlp |\n|---|---|---|")
+    for name, row in ends.items():
+        print(line(f"`{name}`", row, means(mlp).get(name)))
+
+    scores, rows = means(auto), np.asarray(auto.answers.rows["shots"]) == 400
+    print("\n| at 100 / 200 / 300 / 400 shots | |\n|---|---|")
+    print(line("`auto`", scores["auto"]))
+    print(line("its best member", list(np.max([scores[name] for name in auto.info["features"]], 0))))
+    print(line("`auto` with `--source-posts 0`", means(sk.run(corpus, source_posts=0))["auto"]))
+    error = calibration_error(auto.answers.truth[rows], auto.answers.features["auto"].probabilities[rows])
+    print(line("calibration error at 400", [error]))
+    print("\nIntervals of auto:", [row for row in auto.summary().to_pylist() if row["feature"] == "auto"])
+    for first, second in CLAIMS:
+        if {first, second} <= mlp.answers.features.keys():
+            row = mlp.compare(first, second).to_pylist()[-1]
+            print(f"{first} - {second}: {row['mean']:+.3f} ({row['low']:+.3f}, {row['high']:+.3f})", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS")
+    for corpus_path in parser.parse_args().corpora:
+        report(corpus_path)
