@@ -65,3 +65,13 @@ def run_peer(function: str, graph: sk.Graph, **settings: Any) -> dict[str, np.nd
         command = [peers_python(), PEERS / "graphs.py", function, folder, json.dumps(settings | {"cores": CORES})]
         subprocess.run(command, check=True, stdout=2, cwd=folder)
         return dict(np.load(Path(folder, "result.npz")))
+
+
+def timed_command(*words: object, python: Path | str = sys.executable, **environment: str) -> tuple[float, int]:
+    """The wall time and the peak memory, in bytes, of a Python process. Its output goes to stderr."""
+    start = time.perf_counter()
+    process = subprocess.Popen([python, *map(str, words)], stdout=2, env=os.environ | environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{words} failed.")
+    return time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)

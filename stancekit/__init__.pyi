@@ -17,7 +17,11 @@ from .store.cache import cached as cached
 from .text.encoder import encode as encode, entail as entail
 from .text.ngrams import ngrams as ngrams, tfidf as tfidf, unit_rows as unit_rows
 from .workflows.bench import bench as bench
+from .workflows.egonet import EgoNetworks as EgoNetworks, egonet as egonet
 from .workflows.features import features as features
+from .workflows.importing import import_files as import_files
+from .workflows.predict import Predicted as Predicted, predict as predict
 from .workflows.run import run as run
 from .workflows.runs import Run as Run, open_run as open_run
+from .workflows.sample import sample as sample
 from .workflows.vote import vote as vote

@@ -1,5 +1,6 @@
 """The command line. It parses and prints; the Python API does the work."""
 
+import io
 import logging
 import os
 import sys
@@ -14,6 +15,8 @@ class _Notes(logging.Handler):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("stancekit")
     log.handlers, log.propagate = [_Notes()], False
     log.setLevel(logging.INFO)

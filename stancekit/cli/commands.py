@@ -1,13 +1,13 @@
 """The commands. Nothing heavy is imported until one runs."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, Typer
 
 import stancekit as sk
 from stancekit.cli import show
-from stancekit.cli.options import CorpusOrDemo, shared
+from stancekit.cli.options import Corpus, CorpusOrDemo, shared
 
 app = Typer(
     help="Who is for and who is against, from what people write and whom they talk to.",
@@ -15,6 +15,7 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+_By = Annotated[Literal["post", "user"], Option(help="The unit.")]
 _Compare = Annotated[str | None, Option(metavar="A,B", help="Two rows to compare, paired. Default: the best two.")]
 
 
@@ -28,6 +29,93 @@ def run(
 ) -> None:
     """Score features in the few-shot protocol."""
     show.run(sk.run(corpus or None, out=out, **options), compare=compare)
+
+
+@app.command("import")
+def import_(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Exports, plain, .gz or .zst, or folders of them.")],
+    out: Annotated[Path, Option(metavar="CORPUS", help="The corpus folder: new, or made by an earlier import.")],
+    target: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=REGEX",
+            help="Posts that match, in any case, are about NAME. NAME=r/SUB takes a whole community.",
+        ),
+    ] = None,
+    language: Annotated[
+        list[str] | None, Option(metavar="en,es", help="Keep these, and what names no language.")
+    ] = None,
+    community: Annotated[
+        list[str] | None, Option(metavar="A,B", help="Keep these subreddits or Mastodon servers.")
+    ] = None,
+    since: Annotated[str | None, Option(metavar="DATE", help="The first day to keep.")] = None,
+    until: Annotated[str | None, Option(metavar="DATE", help="The last day to keep.")] = None,
+    user: Annotated[list[str] | None, Option(metavar="A,B", help="Keep what these ids or handles did.")] = None,
+    exclude_user: Annotated[list[str] | None, Option(metavar="A,B", help="Drop what these did, as for bots.")] = None,
+    pseudonymise: Annotated[
+        bool, Option("--pseudonymise", help="Replace ids, handles and links with keyed hashes.")
+    ] = False,
+    key_file: Annotated[
+        Path | None, Option(metavar="FILE", help="The key. Default: one made in your configuration folder.")
+    ] = None,
+) -> None:
+    """Turn exports of X, Bluesky, Reddit or Mastodon into a corpus."""
+    show.imported(sk.import_files(**locals()), out)
+
+
+@app.command()
+@shared("Features", "Reading", "Running")
+def sample(
+    corpus: Corpus,
+    out: Annotated[Path, Option(metavar="FILE", help="The sheet: .xlsx, .csv, .tsv, .jsonl or .parquet.")],
+    n: Annotated[int, Option("--n", metavar="N", help="Posts in all, shared evenly among the targets.")] = 300,
+    by: _By = "post",
+    informative: Annotated[bool, Option("--informative", help="Take those that would teach the model most.")] = False,
+    target: Annotated[list[str] | None, Option(metavar="NAME", help="Draw on this target only. Repeatable.")] = None,
+    seed: Annotated[int, Option(metavar="N", help="The seed of the draw.")] = 24,
+    **options: Any,
+) -> None:
+    """Draw a sheet of posts to label."""
+    show.sample(sk.sample(corpus, n, out=out, by=by, informative=informative, target=target, seed=seed, **options), out)
+
+
+@app.command()
+@shared("Features", "Reading", "Running")
+def predict(
+    corpus: Corpus,
+    out: Annotated[Path, Option(metavar="FILE", help="The predictions: .csv, .tsv, .xlsx, .jsonl or .parquet.")],
+    by: _By = "post",
+    group_by: Annotated[str | None, Option(metavar="month|COLUMN", help="Split the shares.")] = None,
+    **options: Any,
+) -> None:
+    """Label the unlabelled posts, and estimate each target's share of authors per stance."""
+    show.predict(sk.predict(corpus, out=out, by=by, group_by=group_by, **options), out)
+
+
+@app.command()
+@shared("column", "label", "dates", "config", "jobs")
+def egonet(
+    corpus: Corpus,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")],
+    min_frequency: Annotated[float, Option(metavar="N", min=0, help="Contacts a year from which a tie is active.")] = 1,
+    min_alters: Annotated[int, Option(metavar="N", min=0, help="Keep egos with this many active alters.")] = 0,
+    min_span: Annotated[
+        float, Option(metavar="DAYS", min=0, help="Keep egos with this long a history. Papers use 183.")
+    ] = 0,
+    min_regularity: Annotated[
+        float,
+        Option(
+            metavar="SHARE",
+            min=0,
+            max=1,
+            help="Keep egos with ten contacts in this share of their months. Papers use 0.5.",
+        ),
+    ] = 0,
+    **options: Any,
+) -> None:
+    """Build ego networks: ties, circles and signs. It needs no posts."""
+    filters: Any = {"min_alters": min_alters, "min_span": min_span, "min_regularity": min_regularity}
+    show.egonet(sk.egonet(corpus, out=out, min_frequency=min_frequency, **filters, **options), out)
 
 
 @app.command()

@@ -32,6 +32,7 @@ _SHARED: dict[str, dict[str, tuple[Any, str, str]]] = {
         "preset": (str, "paper", "The paper's experiment. Other options override it."),
     },
     "Reading": {
+        "labels": (list[Path], "FILE", "A sheet of labels, joined by post id or by user. Repeatable."),
         "column": (list[str], "ROLE=NAME", "A column's role, as in text=body. Repeatable."),
         "label": (list[str], "VALUE=CLASS", "A label's meaning, as in 1=favor. Repeatable."),
         "dates": (str, "day-first|month-first", "How to read dates such as 03/04/2020."),

@@ -1,6 +1,8 @@
 """Printing results."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 
@@ -26,25 +28,56 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: i
     return table
 
 
+def _titled(table: Any) -> list[Any]:
+    return [table.title, _table(table.header, table.rows, table.text_columns)]
+
+
 def run(result: Any, only: Sequence[str] | None = None, compare: str | None = None) -> None:
-    options, names = result.info["options"], list(only or result.answers.features)
-    cells = {(row["feature"], row["shots"]): row for row in result.summary().to_pylist()}
-    coverage = {name: prediction.covered.mean() for name, prediction in result.answers.features.items()}
-    rows = [[name, *(_score(cells[name, n]) for n in options["shots"]), f"{coverage[name]:.0%}"] for name in names]
-    best = sorted(names, key=lambda name: -sum(cells[name, n]["mean"] for n in options["shots"]))
-    first, _, second = (name.strip() for name in (compare or ",".join(best[:2])).partition(","))
-    rows += [[], [f"{first} minus {second}", *(_score(row, "+") for row in result.compare(first, second).to_pylist())]]
-    _print(
-        f"Mean macro F1 with 95% intervals. Split by {options['split']}; pairs: {len(options['pair'])}; "
-        f"seeds: {len(options['seeds'])}." + " SYNTHETIC DATA." * result.info["data"]["synthetic"],
-        _table(["feature", *(f"{n} shots" for n in options["shots"]), "coverage"], rows),
-        f"Written to {result.folder}",
+    from stancekit.report.tables import score_table
+
+    _print(*_titled(score_table(result, only, compare)), f"Written to {result.folder}")
+
+
+def predict(result: Any, out: Path) -> None:
+    from stancekit.report.tables import accuracy_table, share_table
+
+    _print(*_titled(accuracy_table(result.accuracy)), "", *_titled(share_table(result.shares)), *result.info["notes"])
+    _print(f"Wrote {len(result.predictions):,} rows to {out}, with shares.csv and report.html beside it.")
+
+
+def egonet(result: Any, out: Path) -> None:
+    from stancekit.report.pages import egonet_headline
+    from stancekit.report.tables import circles_table
+
+    info = result.info
+    circles = (
+        [info["caveat"]]
+        if info["caveat"]
+        else _titled(circles_table(result.circles, info["negative_share"] is not None))
     )
+    _print(egonet_headline(info), *circles, f"Written to {out}")
 
 
-def _score(row: dict[str, float], sign: str = "") -> str:
-    low, high = (f"{row[end]:{sign}.2f}".replace("0.", ".") for end in ("low", "high"))
-    return f"{row['mean']:{sign}.3f} ({low}\u00a0{high})"
+def imported(info: dict[str, Any], out: Path) -> None:
+    counts, files = info["counts"], info["files"].values()
+    skipped = sum((Counter(file["skipped"]) for file in files), Counter[str]())
+    rows = [(f"records in {file['name']} ({file['platform']})", file["records"]) for file in files]
+    rows += [("merged: repeats and older versions", counts["merged"]), ("removed: deleted since", counts["deleted"])]
+    rows += [(f"skipped: {reason}", count) for reason, count in skipped.items()]
+    rows += [("skipped: links to a parent post that is in no file", counts["replies_without_parent"])]
+    rows = [row for row in rows if row[1]]
+    rows += [(f"posts that match {target}", count) for target, count in counts["posts"].items()]
+    rows += [(f"interactions: {kind}", count) for kind, count in counts["interactions"].items()]
+    advice = [] if counts["posts"] else ['No --target "NAME=REGEX" was given, so the corpus has no posts.']
+    _print(_table(["", "count"], ([name, f"{count:,}"] for name, count in rows)), *advice, f"Written to {out}")
+
+
+def sample(sheet: Any, out: Path) -> None:
+    counts = ", ".join(f"{count:,} on {target}" for target, count in Counter(sheet["target"].to_pylist()).items())
+    _print(
+        f"Wrote {out}: {counts}.",
+        f"Fill its column stance with FAVOR, AGAINST, NONE or IRRELEVANT, then pass --labels {out}.",
+    )
 
 
 def features(listing: Sequence[Any], checked: bool) -> None:

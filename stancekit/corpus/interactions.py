@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from stancekit.corpus import sql
 from stancekit.corpus.ids import check_ids, id_expression
-from stancekit.corpus.names import KIND_OF, KINDS, kind_of_file, plain
+from stancekit.corpus.names import KIND_OF, KINDS, MISSING, kind_of_file, plain
 from stancekit.corpus.sources import Source
 from stancekit.corpus.times import time_expression
 from stancekit.errors import StancekitError
@@ -39,7 +39,7 @@ def read_interactions(source: Source, roles: dict[str, str], dates: str | None) 
         time = "NULL::TIMESTAMPTZ"
         if "time" in roles:
             time = time_expression(db, source.scan, roles["time"], dates, source.name)
-        text = f"nullif({sql.name(roles['text'])}::VARCHAR, '')" if "text" in roles else "NULL::VARCHAR"
+        text = sql.trimmed(roles["text"]) if "text" in roles else "NULL::VARCHAR"
         kind, kinds, undirected = _kinds(db, source, roles)
         rows = f"""SELECT {id_expression(roles["user"])} AS user, {id_expression(roles["alter"])} AS alter,
             {kind} AS kind, {time} AS time, {text} AS text, {_count(db, source, roles.get("count"))} AS count,
@@ -92,26 +92,28 @@ def _kinds(db: DuckDBPyConnection, source: Source, roles: dict[str, str]) -> tup
 def _count(db: DuckDBPyConnection, source: Source, column: str | None) -> str:
     if column is None:
         return f"1::{COUNT}"
-    cell = sql.trimmed(column)
-    # 1,234 and 1.234 are thousands in one country and fractions in the next, unless another cell tells.
-    [(grouped, commas, points)] = db.sql(
-        rf"""SELECT min(v) FILTER (g), count(*) FILTER (NOT g AND contains(v, ',')),
-            count(*) FILTER (NOT g AND contains(v, '.')) FROM (SELECT v,
-            regexp_full_match(v, '[1-9]\d{{0,2}}[.,]\d{{3}}') AS g FROM (SELECT {cell} AS v FROM {source.scan}))"""
-    ).fetchall()
-    is_text = str(db.sql(f"SELECT {sql.name(column)} FROM {source.scan}").types[0]) == "VARCHAR"
-    problem = f"{source.name}: the count column {column!r} has"
-    if grouped and is_text and not (commas if "," in grouped else points):
-        raise StancekitError(
-            f"{problem} {grouped}, which may be thousands or a fraction. Write counts without thousands "
-            "separators, and fractions with another number of decimals."
-        )
-    count = (
-        f"try_cast(replace({cell}, ',', '.') AS {COUNT})" if commas and not points else f"try_cast({cell} AS {COUNT})"
-    )
-    if not is_text:
-        count = f"try_cast({sql.name(column)} AS {COUNT})"
-    bad = f"SELECT {cell} FROM {source.scan} WHERE {cell} IS NOT NULL AND coalesce({count} < 0, true) LIMIT 1"
+    cell, problem = sql.name(column), f"{source.name}: the count column {column!r} has"
+    plain_number = cell
+    if str(db.sql(f"SELECT {cell} FROM {source.scan}").types[0]) == "VARCHAR":
+        cell = f"if(lower({sql.trimmed(column)}) IN {MISSING}, NULL, {sql.trimmed(column)})"
+        # 1,234 and 1.234 are thousands in one country and fractions in the next. Another cell may tell which,
+        # and so does the name `count`: only a weight has fractions of its own accord.
+        [(grouped, commas, points)] = db.sql(
+            rf"""SELECT min(v) FILTER (g), count(*) FILTER (NOT g AND contains(v, ',')),
+                count(*) FILTER (NOT g AND contains(v, '.')) FROM (SELECT v,
+                regexp_full_match(v, '[1-9]\d{{0,2}}([.,]\d{{3}})+') AS g FROM (SELECT {cell} AS v FROM
+                {source.scan}))"""
+        ).fetchall()
+        if grouped and not (commas or points) and plain(column) != "count":
+            raise StancekitError(
+                f"{problem} {grouped}, which may be thousands or a fraction. Write it without a thousands "
+                "separator, or with another number of decimals."
+            )
+        fraction = "." if points else "," if commas else ""
+        thousands = " \u00a0\u202f" + (".,".replace(fraction, "") if grouped else "")
+        plain_number = f"replace(translate({cell}, '{thousands}', ''), '{fraction or '.'}', '.')"
+    count = f"try_cast({plain_number} AS {COUNT})"
+    bad = f"SELECT {cell}::VARCHAR FROM {source.scan} WHERE {cell} IS NOT NULL AND coalesce({count} < 0, true) LIMIT 1"
     for (value,) in db.sql(bad).fetchall():
         raise StancekitError(f"{problem} {value!r}. A count is a plain number, 0 or more; leave it empty for 1.")
     return f"coalesce({count}, 1)"

@@ -11,12 +11,13 @@ import pyarrow as pa
 
 from stancekit.corpus.corpus import Corpus
 from stancekit.corpus.interactions import Interactions, read_interactions
-from stancekit.corpus.names import KINDS, Reading, is_result, plain
+from stancekit.corpus.names import KINDS, Reading, is_result, is_sheet, plain
 from stancekit.corpus.posts import merge_posts, read_posts
 from stancekit.corpus.sources import OPENERS, Source, explained, from_memory, open_file
 from stancekit.errors import StancekitError
 from stancekit.progress import log
 from stancekit.store.codec import digest
+from stancekit.store.manifest import CORPUS
 from stancekit.timing import stage
 
 _SHAPES = (
@@ -38,10 +39,20 @@ def load(
     role to a column, as `{"text": "body"}`, and `label_names` a spelling to a class, as `{"1": "favor"}`.
     """
     spellings = {str(spelling): label for spelling, label in (label_names or {}).items()}
-    reading = Reading(columns or {}, spellings, dates)
+    return read_corpus(paths, tables, Reading(columns or {}, spellings, dates))
+
+
+def read_corpus(
+    paths: Sequence[Any], tables: Mapping[str, Any], reading: Reading, sheets: Sequence[Path] = ()
+) -> Corpus:
+    """`sheets` are files of labels. They are no part of the corpus, though `reading` may be about them."""
     with stage("read corpus"):
-        sources = [*_open([Path(path).expanduser() for path in paths], reading)]
+        sources = [*_open([Path(path).expanduser() for path in paths], reading, {sheet.resolve() for sheet in sheets})]
         sources += [from_memory(name, _arrow(name, table)) for name, table in tables.items()]
+        headers = {plain(name) for source in sources for name in source.header}
+        for role, column in reading.columns.items():
+            if plain(column) not in headers and not sheets:
+                raise StancekitError(f"--column {role}={column}: no table has a column {column!r}.")
         return _assemble(sources, reading)
 
 
@@ -52,14 +63,17 @@ def _arrow(name: str, table: Any) -> pa.Table:
         raise StancekitError(f"{name}= is not a table with one type per column: {error}") from error
 
 
-def _open(paths: Sequence[Path], reading: Reading) -> Iterator[Source]:
+def _open(paths: Sequence[Path], reading: Reading, besides: set[Path]) -> Iterator[Source]:
     files: dict[Path, Path] = {}
     for path in paths:
         if not path.exists():
             raise StancekitError(f"There is no file or folder {path}.")
+        if (manifest := CORPUS.read(path if path.is_dir() else path.parent)) and not manifest["finished"]:
+            raise StancekitError(f"The import into {path} was cut short. Run the same command again to finish it.")
         for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-            if file is path or not file.name.startswith((".", "~$")):
+            if file is path or not (file.name.startswith((".", "~$")) or (manifest and file.name == "corpus.json")):
                 files.setdefault(file.resolve(), file)
+    files = {real: file for real, file in files.items() if real not in besides}
     repeated = Counter(file.name for file in files.values())
     for file in files.values():
         found = open_file(file, lambda row: is_result(row) or reading.recognise(row)) if file.is_file() else []
@@ -70,15 +84,14 @@ def _open(paths: Sequence[Path], reading: Reading) -> Iterator[Source]:
 
 
 def _assemble(sources: Sequence[Source], reading: Reading) -> Corpus:
-    headers = {plain(name) for source in sources for name in source.header}
-    for role, column in reading.columns.items():
-        if plain(column) not in headers:
-            raise StancekitError(f"--column {role}={column}: no table has a column {column!r}.")
     posts, tables, keys, unread = [], [], [], []
     used: list[Source] = []
     for source in sources:
         if is_result(source.header):
             log.info("Passed over %s: a result of stancekit.", source.name)
+            continue
+        if is_sheet(source.header):
+            log.warning("Passed over %s: a sheet from `sample`. Give its labels with --labels.", source.name)
             continue
         if not (recognised := reading.recognise(source.header)):
             unread.append(f"{source.name} has the columns {', '.join(source.header)[:200]}.")

@@ -1,6 +1,7 @@
 """The usual names of columns, labels and kinds of interaction."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,6 +10,8 @@ from stancekit.errors import StancekitError, unknown
 
 CLASSES = ("FAVOR", "AGAINST", "NONE")
 IRRELEVANT = "IRRELEVANT"
+DRAWN = "drawn"  # The column that says how a post was chosen for labelling.
+MISSING = ("na", "n/a", "nan", "nat", "null")  # An empty cell as R, pandas and databases write it. Never an id.
 CONTACTS = ("contact", "reply", "mention", "retweet", "quote")
 KINDS = (*CONTACTS, "like", "follow")
 
@@ -43,11 +46,11 @@ _LABELS = {
 _KINDS = {
     "contact": "contact contacts",
     "reply": "reply replies replied replies_to replied_to reply_to",
-    "mention": "mention mentions mentioned",
+    "mention": "mention mentions mentioned mentionsinreplyto mentionsinquote",
     "retweet": "retweet retweets retweeted repost reposts reblog reblogs rt",
     "quote": "quote quotes quoted quote_tweet quote_tweets",
     "like": "like likes liked favorite favorites favourite favourites",
-    "follow": "follow follows following followings friend friends followee followees",
+    "follow": "follow follows followed following followings friend friends followee followees",
     "follower": "follower followers followed_by",
 }
 LABEL_OF = {name: label for label, names in _LABELS.items() for name in names.split()}
@@ -56,7 +59,7 @@ KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split(
 
 def plain(name: str) -> str:
     """A name without its case, padding and punctuation: `Author ID ` is `author_id`."""
-    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
 
 
 def tidy(value: str) -> str:
@@ -110,7 +113,7 @@ class Reading:
             return None
         given = {tidy(spelling): label for spelling, label in self.labels.items()}
         name = given.get(value, given.get(re.sub(r"\.0+$", "", value), value))
-        if name and plain(name) not in LABEL_OF:
+        if name and name not in MISSING and plain(name) not in LABEL_OF:
             raise StancekitError(
                 f"{where}: the label {value!r} is not one that stancekit knows, and it does not guess. Say "
                 f"what each label means, as in --label '{value}=favor' (or against, none or irrelevant; "
@@ -124,7 +127,13 @@ def is_result(header: Sequence[str]) -> bool:
     names = set(map(plain, header))
     marks = [{"predicted", "p_favor"}, {"predicted", "p_against"}, {"feature", "macro_f1"}]
     marks += [{"ego", "alter", "frequency", "circle"}, {"ego", "alters", "circles"}, {"share", "population"}]
+    marks += [{"circles", "egos", "circle"}]
     return any(mark <= names for mark in marks)
+
+
+def is_sheet(header: Sequence[str]) -> bool:
+    """Whether a header is that of a sheet from `sample`."""
+    return {"id", "stance", DRAWN} <= set(map(plain, header))
 
 
 def kind_of_file(stem: str, strict: bool) -> str:

@@ -1,7 +1,6 @@
 """Files as tables that DuckDB can scan, before anything is known about their meaning."""
 
 import csv
-import glob
 import hashlib
 import io
 import itertools
@@ -15,13 +14,13 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from stancekit.corpus import sql
+from stancekit.corpus import sql, workbooks
 from stancekit.errors import StancekitError
+from stancekit.limits import MAX_LINE
 from stancekit.store.cache import cached
 from stancekit.store.codec import digest
 
 IsHeader = Callable[[Sequence[str]], object]
-MAX_LINE = 32 * 2**20
 HEADER_ROWS = 30  # How far down a title may push the header.
 _COMPRESSED = (".gz", ".zst")
 
@@ -88,10 +87,6 @@ def _distinct(header: Sequence[Any]) -> list[str]:
     return names
 
 
-def _literal(path: Path) -> str:
-    return sql.text(glob.escape(str(path.resolve())))
-
-
 def _open_text(path: Path) -> io.TextIOWrapper:
     return io.TextIOWrapper(pa.input_stream(path), encoding="utf-8-sig", newline="")
 
@@ -108,7 +103,7 @@ def _delimited(path: Path, is_header: IsHeader) -> list[Source]:
     if not header:
         return [Source(path.name, re.split(r"[,\t;|]", "".join(lines[:1]).strip()), "", "")]
     columns = ", ".join(f"{sql.text(name)}: 'VARCHAR'" for name in header)
-    scan = f"""read_csv({_literal(path)}, auto_detect = false, header = false, skip = {skip + 1},
+    scan = f"""read_csv({sql.path(path)}, auto_detect = false, header = false, skip = {skip + 1},
         delim = {sql.text(separator)}, quote = '"', escape = '"', columns = {{{columns}}},
         max_line_size = {MAX_LINE}, hive_partitioning = false)"""
     sha = file_hash(path)
@@ -162,20 +157,37 @@ def _scanned(path: Path, scan: str) -> list[Source]:
 
 
 def _parquet(path: Path, _: IsHeader) -> list[Source]:
-    return _scanned(path, f"read_parquet({_literal(path)}, hive_partitioning = false)")
+    return _scanned(path, f"read_parquet({sql.path(path)}, hive_partitioning = false)")
 
 
 def _json_lines(path: Path, _: IsHeader) -> list[Source]:
     """Every value is read as text, so that no id is ever taken for a number."""
     with sql.connect() as db:
         keys = db.sql(
-            f"SELECT DISTINCT unnest(json_keys(json)) AS key FROM read_json_objects({_literal(path)}, "
+            f"SELECT DISTINCT unnest(json_keys(json)) AS key FROM read_json_objects({sql.path(path)}, "
             f"format = 'newline_delimited', maximum_object_size = {MAX_LINE}) ORDER BY key"
         ).fetchall()
     columns = ", ".join(f"{sql.text(key)}: 'VARCHAR'" for (key,) in keys)
-    scan = f"""read_json({_literal(path)}, format = 'newline_delimited', columns = {{{columns}}},
+    scan = f"""read_json({sql.path(path)}, format = 'newline_delimited', columns = {{{columns}}},
         maximum_object_size = {MAX_LINE}, hive_partitioning = false)"""
     return _scanned(path, scan) if keys else []
+
+
+def _workbook(path: Path, is_header: IsHeader) -> list[Source]:
+    sources, sha = [], file_hash(path)
+    for sheet, rows in workbooks.sheets(path):
+        if rows:
+            skip = next((i for i, row in enumerate(rows[:HEADER_ROWS]) if is_header(_distinct(row))), 0)
+            table = table_of_rows(_distinct(rows[skip]), rows[skip + 1 :])
+            sources.append(replace(from_memory(f"{path.name}:{sheet}", table, skip + 2), sha=f"{sha}:{sheet}"))
+    return sources
+
+
+def _graphml(path: Path, _: IsHeader) -> list[Source]:
+    with path.open("rb") as file:
+        if workbooks.RESULT_MARK.encode() in file.read(200):
+            return [Source(path.name, ["ego", "alter", "frequency", "circle"], "", "")]
+    return [replace(from_memory(path.name, table_of_rows(*workbooks.graphml_edges(path))), sha=file_hash(path))]
 
 
 OPENERS: dict[str, Callable[[Path, IsHeader], list[Source]]] = {
@@ -185,4 +197,6 @@ OPENERS: dict[str, Callable[[Path, IsHeader], list[Source]]] = {
     ".parquet": _parquet,
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), _workbook),
+    ".graphml": _graphml,
 }

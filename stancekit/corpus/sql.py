@@ -1,8 +1,10 @@
 """DuckDB, set up the one way that stancekit uses it."""
 
+import glob
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -22,13 +24,20 @@ def text(value: object) -> str:
     return "'" + str(value).replace("'", "''") + "'"
 
 
+def path(file: Path) -> str:
+    """SQL for a file to read. DuckDB would take `[1]` or `*` in its name for a pattern."""
+    return text(glob.escape(str(file.resolve())))
+
+
 def trimmed(column: str) -> str:
     """SQL for a cell as text without its padding; NULL if that leaves nothing."""
     return f"nullif(trim({name(column)}::VARCHAR), '')"
 
 
 @contextmanager
-def connect(tables: Mapping[str, pa.Table] | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
+def connect(
+    tables: Mapping[str, pa.Table] | None = None, memory_limit: str = MEMORY_LIMIT
+) -> Iterator[duckdb.DuckDBPyConnection]:
     spills = cache_folder() / "spills"
     try:
         spills.mkdir(parents=True, exist_ok=True)
@@ -41,7 +50,7 @@ def connect(tables: Mapping[str, pa.Table] | None = None) -> Iterator[duckdb.Duc
     with scratch as spill:
         settings = {
             "threads": runtime.current().jobs,
-            "memory_limit": MEMORY_LIMIT,
+            "memory_limit": memory_limit,
             "temp_directory": spill,
             "autoinstall_known_extensions": False,
             "python_enable_replacements": False,

@@ -3,6 +3,7 @@
 from duckdb import DuckDBPyConnection
 
 from stancekit.corpus import sql
+from stancekit.corpus.names import MISSING
 from stancekit.errors import StancekitError
 
 _NUMBER = r"-?\d+(\.\d*)?"
@@ -11,7 +12,6 @@ _CLOCKS = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p
 _NAMED_DAYS = ["%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%y", "%d-%b-%Y", "%A %B %d %Y", "%A %d %B %Y"]
 _WHOLE = ["%a %b %d %H:%M:%S %z %Y", "%a %d %b %Y %H:%M:%S %z", "%a %d %b %Y %H:%M:%S GMT", "%Y%m%dT%H%M%SZ"]
 _WHOLE += ["%Y-%m-%dT%H:%MZ", "%Y-%m-%dT%H:%M%z", "%Y-%m-%d %H:%M:%S %z", "%Y%m%dT%H%M%S"]
-_MISSING = "('na', 'n/a', 'nan', 'nat', 'null', 'none')"
 
 
 def time_expression(db: DuckDBPyConnection, table: str, column: str, order: str | None, where: str) -> str:
@@ -20,7 +20,7 @@ def time_expression(db: DuckDBPyConnection, table: str, column: str, order: str 
     if kind.startswith(("TIMESTAMP", "DATE")):
         return f"{sql.name(column)}::TIMESTAMPTZ"
     cell = sql.trimmed(column)
-    cells = f"(SELECT {cell} AS v FROM {table}) WHERE lower(v) NOT IN {_MISSING}"
+    cells = f"(SELECT {cell} AS v FROM {table}) WHERE lower(v) NOT IN {MISSING}"
     first, second = (f"try_cast(regexp_extract(v, '{_DAY_AND_MONTH}', {part}) AS INT)" for part in (1, 2))
     number = f"if(regexp_full_match(v, '{_NUMBER}'), v::DOUBLE, NULL)"
     [(low, high, unsure, day_first, month_first)] = db.sql(
@@ -37,27 +37,32 @@ def time_expression(db: DuckDBPyConnection, table: str, column: str, order: str 
             f"{problem} has dates such as {unsure!r}, which can be read day first or month first. "
             "Say which with --dates day-first or --dates month-first."
         )
-    if low is not None and (1900 <= low <= high <= 2100 or 20_000 <= low <= high <= 60_000):
+    if low is not None and 1900 <= low <= high <= 2100:
         raise StancekitError(
-            f"{problem} has numbers such as {low:g}, which look like years or a spreadsheet's day numbers. "
-            "Write them as dates, such as 2020-10-31."
+            f"{problem} has numbers such as {low:g}, which look like years. Write them as dates, such as 2020-10-31."
         )
     by_day = order == "day-first" if order else bool(day_first)
-    packed = low is not None and 19_000_101 <= low <= high <= 21_001_231
+    numbers = "epoch"
+    if low is not None:  # As seconds, either range would lie within 1970.
+        numbers = "packed" if 19e6 < low <= high < 22e6 else "serial" if 2e4 < low <= high < 6e4 else numbers
 
-    for (bad,) in db.sql(f"SELECT v FROM {cells} AND ({_parse('v', by_day, packed)}) IS NULL LIMIT 1").fetchall():
+    for (bad,) in db.sql(f"SELECT v FROM {cells} AND ({_parse('v', by_day, numbers)}) IS NULL LIMIT 1").fetchall():
         raise StancekitError(f"{problem} has {bad!r}, which is no time. Write it as in 2020-10-31T18:30:00Z.")
-    return _parse(cell, by_day, packed)
+    return _parse(cell, by_day, numbers)
 
 
-def _parse(v: str, day_first: bool, packed: bool) -> str:
+def _parse(v: str, day_first: bool, numbers: str) -> str:
     def formats(value: str, days: list[str], whole: list[str]) -> str:
         return f"try_strptime({value}, {whole + [day + clock for day in days for clock in _CLOCKS]})::TIMESTAMPTZ"
 
     # Seconds, milliseconds, microseconds and nanoseconds since 1973 differ by their size alone.
     n = f"{v}::DOUBLE"
     micro = f"{n} * CASE WHEN {n} < 1e11 THEN 1e6 WHEN {n} < 1e14 THEN 1e3 WHEN {n} < 1e17 THEN 1 ELSE 1e-3 END"
-    number = f"try_strptime({v}, '%Y%m%d')" if packed else f"make_timestamp(try_cast({micro} AS BIGINT))"
+    number = {
+        "epoch": f"make_timestamp(try_cast({micro} AS BIGINT))",
+        "packed": f"try_strptime({v}, '%Y%m%d')",
+        "serial": f"make_timestamp(round(({n} - 25569) * 86400)::BIGINT * 1000000)",  # A spreadsheet's day numbers.
+    }[numbers]
     spaced = f"regexp_replace({v}, '[,\\s\u00a0\u202f]+', ' ', 'g')"
     slashed = rf"regexp_replace({spaced}, '{_DAY_AND_MONTH}', '\1/\2/\3')"
     start = "%d/%m" if day_first else "%m/%d"

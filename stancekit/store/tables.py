@@ -1,8 +1,10 @@
 """Writing a table in the format that a file's extension names."""
 
 import csv
+import io
 import json
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,40 +15,70 @@ import pyarrow.parquet as pq
 from stancekit.errors import StancekitError
 from stancekit.store.atomic import writing
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# What a spreadsheet would round, trim or take for a date: anything with a digit but a short number or a plain name.
+_FRAGILE = re.compile(
+    r"'*(?:(?![1-9]\d{0,10}$|0$)[\d.,:/ %$()+eE-]*\d[\d.,:/ %()apmAPM-]*|(?i:true|false|"
+    r"[\d ./-]*(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[\d ,./-]*))$"
+)
 
 
-def as_text(cell: Any) -> Any:
-    """A cell that no spreadsheet takes for a formula: an apostrophe goes before any that would be."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip("'").startswith(FORMULA_STARTS) else cell
+def guarded(cell: Any, verbatim: bool = False) -> Any:
+    """A cell with an apostrophe before it if a spreadsheet would run it or, for `verbatim` ones, alter it."""
+    return (
+        f"'{cell}" if isinstance(cell, str) and (_FORMULA.match(cell) or (verbatim and _FRAGILE.match(cell))) else cell
+    )
+
+
+def unguarded(cell: str | None) -> str | None:
+    return cell[1:] if cell and cell.startswith("'") and guarded(cell[1:], True) == cell else cell
 
 
 def _rows(table: pa.Table) -> Iterator[dict[str, Any]]:
     return (row for batch in table.to_batches(10_000) for row in batch.to_pylist())
 
 
-def _delimited(separator: str, table: pa.Table, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
+def _delimited(separator: str, table: pa.Table, path: Path, verbatim: Collection[str]) -> None:
+    # Excel needs the byte-order mark to read a sheet's texts as UTF-8. Programs that read results are spared it.
+    with path.open("w", encoding="utf-8-sig" if verbatim else "utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=separator)
-        writer.writerow(map(as_text, table.column_names))
-        writer.writerows(map(as_text, row.values()) for row in _rows(table))
+        writer.writerow(map(guarded, table.column_names))
+        writer.writerows([guarded(cell, name in verbatim) for name, cell in row.items()] for row in _rows(table))
 
 
-def _json_lines(table: pa.Table, path: Path) -> None:
+def _workbook(table: pa.Table, path: Path, _: Collection[str]) -> None:
+    import xlsxwriter
+
+    if len(table) >= 2**20:
+        raise StancekitError(f"A workbook cannot hold {len(table):,} rows. Write .csv or .parquet instead.")
+    settings = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True, "in_memory": True}
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, settings) as book:
+        sheet, wrapped = book.add_worksheet(), book.add_format({"text_wrap": True, "valign": "top"})
+        sheet.freeze_panes(1, 0)
+        for place, name in enumerate(table.column_names):
+            sheet.set_column(place, place, 80 if name == "text" else 18, wrapped)
+            for row, cell in enumerate([name, *table[name].to_pylist()]):  # `write` would run {=...} as a formula.
+                (sheet.write_string if isinstance(cell, str) else sheet.write)(row, place, cell)
+    path.write_bytes(content.getvalue())
+
+
+def _json_lines(table: pa.Table, path: Path, _: Collection[str]) -> None:
     with path.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(row, ensure_ascii=False, default=str) + "\n" for row in _rows(table))
 
 
-def _parquet(table: pa.Table, path: Path) -> None:
+def _parquet(table: pa.Table, path: Path, _: Collection[str]) -> None:
     # Without Arrow's own schema, dictionary-encoded columns are read back as plain strings.
     pq.write_table(table, path, compression="zstd", store_schema=False)
 
 
-_WRITERS: dict[str, Callable[[pa.Table, Path], None]] = {
+_WRITERS: dict[str, Callable[[pa.Table, Path, Collection[str]], None]] = {
     ".csv": partial(_delimited, ","),
     ".tsv": partial(_delimited, "\t"),
     ".jsonl": _json_lines,
     ".parquet": _parquet,
+    ".xlsx": _workbook,
 }
 
 
@@ -55,7 +87,8 @@ def check_format(path: Path) -> None:
         raise StancekitError(f"Cannot write {path.name}. End its name with one of {', '.join(_WRITERS)}.")
 
 
-def write_table(table: pa.Table, path: Path) -> None:
+def write_table(table: pa.Table, path: Path, verbatim: Collection[str] = ()) -> None:
+    """The columns named in `verbatim` must come back unchanged from a spreadsheet, given `unguarded`."""
     check_format(path)
     with writing(path) as draft:
-        _WRITERS[path.suffix.lower()](table, draft)
+        _WRITERS[path.suffix.lower()](table, draft, verbatim)

@@ -24,3 +24,6 @@ def majority(members: Sequence[Prediction]) -> Prediction:
     votes = (np.eye(probabilities.shape[2])[probabilities.argmax(2)] * covered).sum(0)
     mean = soft(members)
     return Prediction((votes + mean.probabilities / 2) / (covered.sum(0) + 0.5), mean.covered)
+
+
+VOTES = {"majority": majority, "soft": soft}

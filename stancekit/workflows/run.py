@@ -22,8 +22,8 @@ from stancekit.registry.selection import Selection
 from stancekit.scores.answers import CELL, Answers
 from stancekit.store.codec import digest
 from stancekit.timing import Span, recording
-from stancekit.workflows.runs import BASELINE, FORMAT, Run, check_folder
-from stancekit.workflows.settings import CorpusLike, PathLike, Settings, open_corpus, resolve, select_features
+from stancekit.workflows.runs import BASELINE, Run, check_folder
+from stancekit.workflows.settings import CorpusLike, PathLike, Settings, open_corpus, resolve, running, select_features
 from stancekit.workflows.vote import with_votes
 
 _LIBRARIES = "stancekit numpy scipy numba duckdb igraph csrgraph lightgbm torch transformers vaderSentiment"
@@ -36,7 +36,7 @@ def run(corpus: CorpusLike = None, *, out: PathLike | None = None, **options: Un
     `out` is the run folder to write. `{id}` in it stands for a hash of the data and the options.
     """
     settings, started = resolve(options), time.perf_counter()
-    with runtime.using(jobs=settings["jobs"], device=settings["device"]), recording() as spans:
+    with running(settings), recording() as spans:
         data = open_corpus(corpus, settings)
         chosen = select_features(data, settings)
         pool, cells = plan_cells(data, settings)
@@ -110,8 +110,6 @@ def _describe(
     data = [sorted(corpus.hashes.values()), corpus.fingerprint]
     code = [versions["stancekit"], [feature.code_version for feature in chosen.features]]
     return {
-        "format": "stancekit run",
-        "format_version": FORMAT,
         "id": digest(data, code, described, [resolved[name] for name in _RESULT_OPTIONS]),
         "options": resolved,
         "features": described,

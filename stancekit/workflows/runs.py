@@ -1,6 +1,5 @@
 """A finished run, and its folder."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,14 +11,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from stancekit.errors import StancekitError, unknown
+from stancekit.report.pages import run_page
 from stancekit.scores.answers import Answers
 from stancekit.scores.intervals import summary
 from stancekit.store.atomic import write_text
+from stancekit.store.manifest import RUN
 from stancekit.store.tables import write_table
 from stancekit.workflows.settings import PathLike
 
-FORMAT = 1
-FILES = ("run.json", "scores.csv", "predictions.parquet", "folds.parquet")
+FILES = ("run.json", "scores.csv", "predictions.parquet", "folds.parquet", "report.html")
 BASELINE = "commonest"
 
 
@@ -57,30 +57,23 @@ class Run:
         """Write the run folder. `run.json` claims it first, and says last that the run is finished."""
         folder = Path(folder)
         if not check_folder(folder, self.info["id"]):
-            self._write_info(folder, finished=False)
+            RUN.write(folder, self.info, finished=False)
         write_table(self.predictions, folder / "predictions.parquet")
         if self.folds:
             write_table(self.folds.to_table(), folder / "folds.parquet")
         write_table(self.scores, folder / "scores.csv")
-        self._write_info(folder, finished=True)
+        write_text(folder / "report.html", run_page(self))
+        RUN.write(folder, self.info, finished=True)
 
-    def _write_info(self, folder: Path, finished: bool) -> None:
-        write_text(folder / "run.json", json.dumps(self.info | {"finished": finished}, indent=2, default=str) + "\n")
-
-
-def _read_info(folder: Path) -> dict[str, Any] | None:
-    try:
-        info = json.loads((folder / "run.json").read_bytes())
-    except (OSError, ValueError):
-        return None
-    return info if isinstance(info, dict) and info.get("format") == "stancekit run" else None
+    def _repr_html_(self) -> str:
+        return run_page(self, whole=False)
 
 
 def check_folder(folder: Path, run_id: str) -> bool:
     """Refuse a folder where writing would destroy something. True if it holds this very run, finished."""
     if folder.exists() and not folder.is_dir():
         raise StancekitError(f"{folder} is a file. Give --out a folder.")
-    info = _read_info(folder)
+    info = RUN.read(folder)
     if info is None and (clashes := [name for name in FILES if (folder / name).exists()]):
         raise StancekitError(f"{folder} holds a {clashes[0]} that is not from a run. Choose another --out.")
     if info and info.get("finished", True) and info.get("id") != run_id:
@@ -94,13 +87,8 @@ def check_folder(folder: Path, run_id: str) -> bool:
 def open_run(folder: PathLike) -> Run:
     """Open a run folder."""
     folder = Path(folder)
-    if (info := _read_info(folder)) is None:
+    if (info := RUN.read(folder)) is None:
         raise StancekitError(f"{folder} is not a run folder: it has no run.json that stancekit wrote.")
-    if info["format_version"] > FORMAT:
-        raise StancekitError(
-            f"{folder} has run format version {info['format_version']}, and this stancekit reads up to "
-            f"version {FORMAT}. Upgrade stancekit."
-        )
     if not info["finished"]:
         raise StancekitError(f"The run in {folder} was cut short. Run the same command again to finish it.")
     try:

@@ -3,15 +3,19 @@
 import os
 import tomllib
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict, cast
 
 import msgspec
 from msgspec import Meta
 
+from stancekit import runtime
 from stancekit.corpus.corpus import Corpus
 from stancekit.corpus.demo import demo
-from stancekit.corpus.load import load
+from stancekit.corpus.labels import with_labels
+from stancekit.corpus.load import read_corpus
+from stancekit.corpus.names import Reading
 from stancekit.errors import StancekitError, unknown
 from stancekit.heads import HEADS
 from stancekit.progress import log
@@ -42,6 +46,7 @@ class Settings(TypedDict, total=False):
     preset: str | None
     config: str | None
     plugin: list[str]
+    labels: list[str]
     column: dict[str, str]
     label: dict[str, str]
     dates: Literal["day-first", "month-first"] | None
@@ -64,6 +69,7 @@ DEFAULTS: Settings = {
     "preset": None,
     "config": None,
     "plugin": [],
+    "labels": [],
     "column": {},
     "label": {},
     "dates": None,
@@ -82,7 +88,7 @@ PRESETS: dict[str, Settings] = {
 }
 _COMMA_LISTS, _LISTS, _MAPS = (
     ("features", "shots", "seeds", "classes"),
-    ("pair", "plugin"),
+    ("pair", "plugin", "labels"),
     ("set", "column", "label"),
 )
 
@@ -118,8 +124,8 @@ def _read_config(path: Path) -> dict[str, Any]:
         layer = _normalised(tomllib.loads(path.read_text("utf-8-sig")))
     except (OSError, ValueError, RecursionError) as error:
         raise StancekitError(f"Could not read the configuration {path}: {error}") from error
-    if "plugin" in layer:
-        layer["plugin"] = [str(path.parent / str(file)) for file in layer["plugin"]]
+    for key in layer.keys() & {"plugin", "labels"}:
+        layer[key] = [str(path.parent / file) for file in layer[key]]
     return layer
 
 
@@ -132,27 +138,27 @@ def _normalised(given: Mapping[str, Any]) -> dict[str, Any]:
         if value is None:
             continue
         if key in _MAPS:
-            value = _pairs(key, value)
+            value = as_pairs(key, value)
         elif key in _COMMA_LISTS:
-            value = [part.strip() for item in _items(value) for part in str(item).split(",") if part.strip()]
+            value = [part.strip() for item in as_list(value) for part in str(item).split(",") if part.strip()]
         elif key in _LISTS:
-            value = [":".join(item) if isinstance(item, tuple | list) else str(item) for item in _items(value)]
+            value = [":".join(item) if isinstance(item, tuple | list) else str(item) for item in as_list(value)]
         layer[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
     return layer
 
 
-def _items(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     return list(value) if hasattr(value, "__iter__") and not isinstance(value, str) else [value]
 
 
-def _pairs(key: str, value: Any) -> dict[str, Any]:
+def as_pairs(key: str, value: Any) -> dict[str, Any]:
     """A flat dict from `KEY=VALUE` strings, or from a dict that may nest as TOML's dotted keys do."""
     if isinstance(value, Mapping):
         nested = {
             f"{a}.{b}": leaf for a, inner in value.items() if isinstance(inner, Mapping) for b, leaf in inner.items()
         }
         return {str(a): leaf for a, leaf in value.items() if not isinstance(leaf, Mapping)} | nested
-    parts = [str(item).partition("=") for item in _items(value)]
+    parts = [str(item).partition("=") for item in as_list(value)]
     for name, mark, _ in parts:
         if not mark:
             raise StancekitError(f"--{key} takes NAME=VALUE, and got {name!r}.")
@@ -165,13 +171,21 @@ def select_features(corpus: Corpus, settings: Settings) -> Selection:
     )
 
 
+def running(settings: Settings) -> AbstractContextManager[None]:
+    return runtime.using(jobs=settings["jobs"], device=settings["device"])
+
+
 def open_corpus(corpus: CorpusLike, settings: Settings) -> Corpus:
-    """A corpus from its paths; with none, the demo."""
-    if isinstance(corpus, Corpus):
-        return corpus
+    """A corpus from its paths, with any --labels joined; with none, the demo."""
+    reading, sheets = (
+        Reading(settings["column"], settings["label"], settings["dates"]),
+        [*map(Path, settings["labels"])],
+    )
     if corpus is None:
         log.info("No corpus was named, so this uses the synthetic demo.")
-        return demo()
-    if hasattr(corpus, "columns"):
-        return load(posts=corpus, columns=settings["column"], label_names=settings["label"], dates=settings["dates"])
-    return load(*_items(corpus), columns=settings["column"], label_names=settings["label"], dates=settings["dates"])
+        corpus = demo()
+    elif hasattr(corpus, "columns"):
+        corpus = read_corpus([], {"posts": corpus}, reading, sheets)
+    elif not isinstance(corpus, Corpus):
+        corpus = read_corpus(as_list(corpus), {}, reading, sheets)
+    return with_labels(corpus, sheets, reading) if sheets else corpus

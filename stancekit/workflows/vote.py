@@ -8,12 +8,10 @@ import numpy as np
 from stancekit.contract.task import Prediction
 from stancekit.errors import StancekitError, unknown
 from stancekit.registry.selection import Group, parse_groups
-from stancekit.votes.simple import majority, soft
+from stancekit.votes.simple import VOTES
 from stancekit.votes.stack import Stack
 from stancekit.workflows.runs import Run, open_run
 from stancekit.workflows.settings import PathLike, resolve
-
-_VOTES = {"majority": majority, "soft": soft}
 
 
 def with_votes(run: Run, groups: Mapping[str, Group]) -> Run:
@@ -23,7 +21,7 @@ def with_votes(run: Run, groups: Mapping[str, Group]) -> Run:
         if group.vote == "stack":
             rows[name], weights[name] = _stacked(run, group.members)
         else:
-            rows[name] = _VOTES[group.vote]([run.answers.features[member] for member in group.members])
+            rows[name] = VOTES[group.vote]([run.answers.features[member] for member in group.members])
     info = run.info | {
         "groups": run.info["groups"] | {name: asdict(group) for name, group in groups.items()},
         "stack_weights": run.info["stack_weights"] | weights,

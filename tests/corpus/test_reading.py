@@ -101,11 +101,27 @@ def test_a_files_name_gives_the_kind(files):
         ("1 March 2021", "May 13, 2021"),
         ("2021/03/01", "2021-05-13T00:00Z"),
         ("20210301", "20210513"),
+        ("44256", "44329.0"),
     ],
 )
 def test_every_spelling_of_a_time_gives_one_frequency(files, times):
     folder = files(a_csv="user,alter,time\n" + "".join(f'a,b,"{time}"\n' for time in times))
     assert tie_values(folder, "frequency") == pytest.approx({("a", "b"): 2 * 365.25 / 73})
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "total"),
+    [
+        ("count", ["1,250", "2"], 1252),
+        ("count", ["1.250.000", "NA"], 1_250_001),
+        ("count", ["1\u00a0250", "6.0"], 1256),
+        ("weight", ["1,250", "0,5"], 1.75),
+        ("weight", ["1,250", "0.5"], 1250.5),
+    ],
+)
+def test_counts_as_each_country_writes_them(files, column, cells, total):
+    folder = files(a_csv=f"user;alter;{column}\n" + "".join(f"a;b;{cell}\n" for cell in cells))
+    assert tie_values(folder, "count") == {("a", "b"): total}
 
 
 def test_the_user_can_settle_the_date_order(files):
@@ -119,11 +135,11 @@ def test_the_user_can_settle_the_date_order(files):
         ("user,alter\na,9.06E+17\n", r"9.06E\+17"),
         ("user,alter,count\na,b,-4\n", "count.*-4"),
         ("user,alter,count\na,b,many\n", "count.*many"),
-        ('user,alter,count\na,b,"1,200"\n', "thousands"),
+        ('user,alter,weight\na,b,"1,200"\n', "thousands"),
         ("user,alter,time\na,b,03/04/2020\n", "03/04/2020.*--dates"),
         ("user,alter,time\na,b,13/04/2020\na,b,04/13/2020\n", "one order"),
         ("user,alter,time\na,b,soon\n", "soon"),
-        ("user,alter,time\na,b,43831.5\n", "day numbers"),
+        ("user,alter,time\na,b,2020\n", "years"),
         ("user,alter\na,b\na,b,c\n", "a.csv"),
         ('user,alter,text\na,b,"open\nc,d,e\n', "a.csv: line 2"),
         (b"user,alter\nzo\xeb,b\n", "UTF-8"),

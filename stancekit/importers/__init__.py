@@ -1,0 +1,1 @@
+"""Platform exports: a module per platform turns records into items, and `build` turns items into a corpus."""

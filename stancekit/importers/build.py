@@ -1,0 +1,65 @@
+"""Staged items to a corpus: repeats merged, deletions applied, replies and handles resolved. It spills to disk."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from stancekit.corpus import sql
+from stancekit.store.atomic import writing
+
+# Only narrow columns are grouped. Texts stream past, and are never held.
+_PREPARE = """
+    CREATE TEMP TABLE latest AS
+        SELECT id, any_value(user) AS user, count(*) FILTER (version <> '-') AS copies
+        FROM staged GROUP BY id;
+    CREATE TEMP TABLE outdated AS
+        SELECT place FROM staged SEMI JOIN (FROM latest WHERE copies > 1) USING (id)
+        QUALIFY row_number() OVER (PARTITION BY id ORDER BY version <> '-' DESC, version DESC, deleted DESC,
+            len(list_filter(links, lambda link: link.alter NOT LIKE '@%')) DESC, length(text) DESC, place) > 1;
+    CREATE TEMP TABLE accounts AS
+        SELECT name, min(account) AS account FROM (SELECT unnest(names, recursive := true) FROM staged) GROUP BY name;
+    CREATE VIEW items AS
+        SELECT * REPLACE (to_timestamp(time) AS time) FROM staged ANTI JOIN outdated USING (place)
+        WHERE NOT deleted AND version <> '-'"""
+_POSTS = """SELECT id, user, unnest(targets) AS target, NULL::VARCHAR AS stance, text, time, language, community
+    FROM items WHERE targets IS NOT NULL"""
+# A post counts once for each alter, by its first link to them: a reply's leading mention is the reply.
+_LINKS = """CREATE TEMP TABLE linked AS
+    SELECT place, coalesce(account, link.alter) AS alter, arg_min(link.kind, rank) AS kind
+    FROM (SELECT place, unnest(links) AS link, generate_subscripts(links, 1) AS rank FROM items)
+    LEFT JOIN accounts ON link.alter = name WHERE link.alter IS NOT NULL GROUP BY 1, 2;
+    INSERT INTO linked SELECT place, latest.user, 'reply' FROM items JOIN latest ON items.parent = latest.id"""
+_INTERACTIONS = "SELECT user, alter, kind, time, text FROM items JOIN linked USING (place)"
+
+
+def build_corpus(staged: Sequence[Path], folder: Path) -> dict[str, Any]:
+    """Write `posts.parquet` and `interactions.parquet`, and count what they hold."""
+    with sql.connect(memory_limit="1GB") as db:
+        files = ", ".join(map(sql.path, staged))
+        db.execute(
+            f"""SET preserve_insertion_order = false;
+            SET disabled_optimizers = 'build_side_probe_side, join_order';
+            CREATE VIEW staged AS SELECT *, (file_index::BIGINT << 40) + file_row_number AS place
+            FROM read_parquet([{files}], hive_partitioning = false)"""
+        )
+        db.execute(_PREPARE).execute(_LINKS)
+        for name, query in (("posts", _POSTS), ("interactions", _INTERACTIONS)):
+            with writing(folder / f"{name}.parquet") as draft:
+                db.execute(
+                    f"COPY ({query}) TO {sql.text(draft)} (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL "
+                    f"1, USE_TMP_FILE false)"
+                )
+        [(merged, deleted, orphans)] = db.sql(
+            """SELECT (SELECT coalesce(sum(copies - 1), 0) FROM latest WHERE copies > 1),
+                (SELECT count(*) FROM staged ANTI JOIN outdated USING (place) WHERE deleted),
+                (SELECT count(*) FROM items ANTI JOIN latest ON parent = latest.id WHERE parent IS NOT NULL)"""
+        ).fetchall()
+        return {
+            "posts": dict(
+                db.sql(f"SELECT target, count(*) FROM {sql.path(folder / 'posts.parquet')} GROUP BY 1").fetchall()
+            ),
+            "interactions": dict(db.sql("SELECT kind, count(*) FROM linked GROUP BY 1 ORDER BY 1").fetchall()),
+            "merged": merged,
+            "deleted": deleted,
+            "replies_without_parent": orphans,
+        }

@@ -1,0 +1,93 @@
+"""One export file to one Parquet file of items, a batch at a time."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from stancekit.importers.choice import Choice, Pseudonyms
+from stancekit.importers.item import Item
+from stancekit.importers.records import Tally, read_items
+from stancekit.limits import MAX_TEXT
+from stancekit.progress import bar
+
+_TEXT = pa.string()
+SCHEMA = pa.schema(
+    {
+        "id": _TEXT,
+        "user": _TEXT,
+        "time": pa.float64(),
+        "text": _TEXT,
+        "links": pa.list_(pa.struct({"kind": _TEXT, "alter": _TEXT})),
+        "parent": _TEXT,
+        "language": _TEXT,
+        "community": _TEXT,
+        "names": pa.list_(pa.struct({"name": _TEXT, "account": _TEXT})),
+        "version": _TEXT,
+        "deleted": pa.bool_(),
+        "targets": pa.list_(_TEXT),
+    }
+)
+_BATCH, _BATCH_CHARACTERS = 50_000, 2**25
+_YEARS = (0, 7e9)  # 1970 to 2191.
+
+
+def _chosen(
+    path: Path, choice: Choice, pseudonyms: Pseudonyms | None, tally: Tally
+) -> Iterator[tuple[list[Item], list[Any]]]:
+    """Batches of items, with the targets of each."""
+    matchers, filters = list(choice.matchers().items()), choice.filters
+    items: list[Item] = []
+    targets: list[Any] = []
+    size = 0
+    for item in read_items(path, tally):
+        if item.time is not None and not _YEARS[0] <= item.time <= _YEARS[1]:
+            item.time = None
+        reason = choice.refusal(item) if filters else None
+        if item.text and len(item.text) > MAX_TEXT:
+            reason = f"with a text of over {MAX_TEXT:,} characters"
+        if reason:
+            tally.skipped[reason] += 1
+            if reason == "in another community" or reason == "by an excluded user":
+                continue
+            item = Item(item.id, item.user, names=item.names, version="-")  # Replies to it still need its author.
+        if item.links and None in (alters := [alter for _, alter in item.links]):
+            tally.skipped["links to an account that the record does not name"] += alters.count(None)
+        if item.text:
+            size += len(item.text)
+            targets.append([name for name, matches in matchers if matches(item)] or None)
+        else:
+            targets.append(None)
+        if pseudonyms:
+            pseudonyms.disguise(item)
+        items.append(item)
+        if len(items) == _BATCH or size > _BATCH_CHARACTERS:
+            yield items, targets
+            items, targets, size = [], [], 0
+    yield items, targets
+
+
+def stage_file(path: Path, out: Path, choice: Choice, pseudonyms: Pseudonyms | None) -> Tally:
+    tally = Tally()
+    written: Future[None] | None = None
+    with (
+        pq.ParquetWriter(
+            out, SCHEMA, compression="zstd", use_dictionary=["community", "language", "version"]
+        ) as writer,
+        ThreadPoolExecutor(1) as aside,
+        bar(path.name, None) as advance,
+    ):
+        for items, targets in _chosen(path, choice, pseudonyms, tally):
+            columns = [list(map(attrgetter(name), items)) for name in SCHEMA.names[:-1]]
+            batch = pa.record_batch([*columns, targets], SCHEMA)
+            if written:
+                written.result()
+            written = aside.submit(writer.write_batch, batch)  # It compresses while the next batch is parsed.
+            advance(len(items))
+        if written:
+            written.result()
+    return tally

@@ -1,0 +1,95 @@
+"""Results as tables of text, for pages and for the terminal."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from stancekit.report.figures import Table
+
+
+def number(value: float | None, form: str) -> str:
+    return "" if value is None else "unknown" if math.isnan(value) else format(value, form)
+
+
+def with_interval(row: Mapping[str, float], sign: str = "") -> str:
+    low, high = (f"{row[end]:{sign}.2f}".replace("0.", ".") for end in ("low", "high"))
+    return f"{row['mean']:{sign}.3f} ({low}\u00a0{high})"
+
+
+def score_table(run: Any, only: Sequence[str] | None = None, compare: str | None = None) -> Table:
+    """Each row of a run, then the paired difference of the two named in `compare`, or of the best two."""
+    options, names = run.info["options"], list(only or run.answers.features)
+    cells = {(row["feature"], row["shots"]): row for row in run.summary().to_pylist()}
+    rows = [
+        [
+            name,
+            *(with_interval(cells[name, n]) for n in options["shots"]),
+            f"{run.answers.features[name].covered.mean():.0%}",
+        ]
+        for name in names
+    ]
+    best = sorted(names, key=lambda name: -sum(cells[name, n]["mean"] for n in options["shots"]))
+    first, _, second = (name.strip() for name in (compare or ",".join(best[:2])).partition(","))
+    rows.append(
+        [f"{first} minus {second}", *(with_interval(row, "+") for row in run.compare(first, second).to_pylist()), ""]
+    )
+    title = (
+        f"Mean macro F1 with 95% intervals. Split by {options['split']}; pairs: {len(options['pair'])}; "
+        f"seeds: {len(options['seeds'])}."
+    )
+    return Table(
+        title + " SYNTHETIC DATA." * run.info["data"]["synthetic"],
+        ["feature", *(f"{n} shots" for n in options["shots"]), "coverage"],
+        rows,
+    )
+
+
+def accuracy_table(accuracy: pa.Table) -> Table:
+    rows = [
+        [row["target"], f"{row['labelled']:,}", f"{row['unlabelled']:,}"]
+        + [number(row[name], ".2f") for name in ("expected_accuracy", "for_new_authors")]
+        + [f"{row['coverage']:.0%}"]
+        for row in accuracy.to_pylist()
+    ]
+    header = ["target", "labelled", "unlabelled", "expected accuracy", "for new authors", "coverage"]
+    return Table("Accuracy to expect on the unlabelled posts, cross-validated by author.", header, rows)
+
+
+def share_text(row: Mapping[str, Any]) -> str:
+    return (
+        "too few labels" if math.isnan(row["share"]) else f"{row['share']:.1%} ({row['low']:.1%} to {row['high']:.1%})"
+    )
+
+
+def share_table(shares: pa.Table) -> Table:
+    cells: dict[tuple[str, str], dict[str, str]] = {}
+    for row in shares.to_pylist():
+        cells.setdefault((row["population"], f"{row['authors']:,}"), {})[row["stance"]] = share_text(row)
+    header = ["population", "authors", *next(iter(cells.values()))]
+    title = "Share of authors by their commonest stance, corrected for the classifier's errors, with 95% intervals."
+    return Table(title, header, [[*key, *row.values()] for key, row in cells.items()])
+
+
+def circles_table(circles: pa.Table, signed: bool, most: int = 5) -> Table:
+    """The layouts of circles that most egos have."""
+    layouts: dict[int, list[dict[str, Any]]] = {}
+    for row in circles.to_pylist():
+        layouts.setdefault(row["circles"], []).append(row)
+    commonest = sorted(sorted(layouts, key=lambda size: -layouts[size][0]["egos"])[:most])
+    rows = [
+        [str(size), f"{layouts[size][0]['egos']:,}"]
+        + [
+            "  ".join(number(row[name], form) for row in layouts[size]).strip()
+            for name, form in [("size", ".1f"), ("ratio", ".1f"), ("negative_share", ".0%")][: 2 + signed]
+        ]
+        for size in commonest
+    ]
+    header = ["circles", "egos", "cumulative sizes", "scaling ratios", "negative ties"][: 4 + signed]
+    return Table("The commonest numbers of circles, from the innermost circle out.", header, rows, len(header))
+
+
+def confusion_table(title: str, counts: Sequence[Sequence[int]], classes: Sequence[str]) -> Table:
+    rows = [[name, *(f"{count:,}" for count in row)] for name, row in zip(classes, counts, strict=True)]
+    return Table(title, ["label", *(f"predicted {name}" for name in classes)], rows)

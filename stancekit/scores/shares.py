@@ -1,0 +1,65 @@
+"""The share of authors per stance, corrected for the classifier's errors by prediction-powered inference.
+
+The estimate is the model's mean over all authors, plus the weighted mean of its errors on the authors whom chance
+had labelled. It is right on average however poor the model, and its interval narrows as the model improves.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from stancekit.scores.design import Design
+
+
+@dataclass(frozen=True)
+class Share:
+    share: float
+    low: float
+    high: float
+    authors: int
+    labelled_authors: int
+
+
+def commonest(counts: np.ndarray) -> np.ndarray:
+    """Each author's commonest label as a row of 0s and a 1. A tie is split evenly."""
+    top = counts == counts.max(1, keepdims=True)
+    return top / top.sum(1, keepdims=True)
+
+
+def author_shares(design: Design, probabilities: np.ndarray | None, among: np.ndarray | None = None) -> list[Share]:
+    """A share for each class, with a 95% interval. With no probabilities it rests on the labels alone.
+
+    A post's probabilities must come from a model that saw no label of its author. `among` keeps some posts only.
+    """
+    among = np.ones(len(design.labels), bool) if among is None else among
+    posts = np.bincount(design.authors[among], minlength=len(design.posts))
+    counts, posted = design.counts(design.random & among), posts > 0
+    seen = counts.any(1)
+    population, sample = int(posted.sum()), int(seen.sum())
+    if sample < min(2, population):
+        return [Share(np.nan, 0.0, 1.0, population, sample)] * design.classes
+    truth, chance, labelled = commonest(counts[seen]), design.inclusion(posts)[seen], counts[seen].sum(1)
+    weights = 1 / chance / (1 / chance).sum()
+    leverage = (1 - chance) * weights**2
+    guesses = np.zeros(counts.shape) if probabilities is None else design.means(probabilities, among)
+
+    def centred(values: np.ndarray) -> np.ndarray:
+        return values - weights @ values
+
+    # The model counts as far as it tracks the labels. One factor serves all classes, so the shares sum to 1.
+    guess = centred(guesses[seen])
+    trust = np.clip(leverage @ (guess * centred(truth)).sum(1) / (leverage @ (guess**2).sum(1) + 1e-12), 0, 1)
+    errors = truth - trust * guesses[seen]
+    estimate = np.clip(trust * guesses[posted].mean(0) + weights @ errors, 0, None)
+    estimate /= estimate.sum()
+
+    variance = leverage @ centred(errors) ** 2
+    # A sample may show no error of a good model, so the variance allows for one more.
+    variance += leverage @ leverage / max(leverage.sum(), 1e-300)
+    # An author's labelled posts may not show their commonest label.
+    variance += (chance * weights**2) @ (design.lapse / labelled * (1 - labelled / posts[seen]))
+    effective = leverage.sum() ** 2 / (leverage**2).sum() if leverage.any() else sample
+    margin = stdtrit(max(effective - 1, 1), 0.975) * np.sqrt(variance)
+    bounds = zip(estimate, np.maximum(estimate - margin, 0), np.minimum(estimate + margin, 1), strict=True)
+    return [Share(float(share), float(low), float(high), population, sample) for share, low, high in bounds]

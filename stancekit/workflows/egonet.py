@@ -1,0 +1,88 @@
+"""`egonet`: ego networks alone."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stancekit.corpus.workbooks import RESULT_MARK
+from stancekit.egonets import graphml
+from stancekit.egonets.signs import signed_ties
+from stancekit.egonets.summary import CIRCLES, circle_table, ego_table, why_no_circles
+from stancekit.errors import StancekitError
+from stancekit.progress import log
+from stancekit.registry.selection import describe_need
+from stancekit.report.pages import egonet_page
+from stancekit.workflows.outputs import Outputs, refuse_foreign
+from stancekit.workflows.settings import CorpusLike, PathLike, Settings, open_corpus, resolve, running
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EgoNetworks:
+    """The results of `egonet`. Where `info["caveat"]` says that circles would mean nothing, `circles` is empty."""
+
+    ties: pa.Table
+    egos: pa.Table
+    circles: pa.Table
+    info: dict[str, Any]
+
+    def _repr_html_(self) -> str:
+        return egonet_page(self.circles, self.info, whole=False)
+
+
+def egonet(
+    corpus: CorpusLike,
+    *,
+    out: PathLike | None = None,
+    min_frequency: float = 1.0,
+    min_alters: int = 0,
+    min_span: float = 0,
+    min_regularity: float = 0,
+    **options: Unpack[Settings],
+) -> EgoNetworks:
+    """The active ties with their circles and signs, a summary per ego, and the table of circles.
+
+    An ego is kept if it has `min_alters` active alters, a history of `min_span` days, and a contact every three
+    days in the share `min_regularity` of its months.
+    """
+    settings = resolve(options)
+    outputs = out and Outputs(Path(out), "egonet", ["ties.parquet", "egos.csv", "circles.csv"])
+    if outputs:
+        refuse_foreign(outputs.folder / "ties.graphml", RESULT_MARK)
+    filters = {"alters": min_alters, "span_days": min_span, "regularity": min_regularity}
+    with running(settings):
+        data = open_corpus(corpus, settings)
+        if "contacts" not in data.offers:
+            raise StancekitError(f"Ego networks need {describe_need('contacts')}, and the corpus has none.")
+        if (min_span or min_regularity) and "interactions.time" not in data.offers:
+            raise StancekitError("--min-span and --min-regularity need a column time in the interactions.")
+        ties = signed_ties(data, min_frequency)
+        egos = everyone = ego_table(data, ties)
+    for column, least in filters.items():
+        egos = egos.filter(pc.field(column) >= least) if least else egos
+    if len(egos) < len(everyone):
+        ego = ties["ego"].combine_chunks()
+        ties = ties.filter(pc.is_in(ego.dictionary, egos["ego"]).take(ego.indices))
+    caveat = why_no_circles(egos)
+    info = {
+        "ties": len(ties),
+        "egos": len(egos),
+        "filtered_out": len(everyone) - len(egos),
+        "negative_share": pc.mean(pc.less(ties["sign"], 0)).as_py() if "interactions.text" in data.offers else None,
+        "dated": "interactions.time" in data.offers,
+        "min_frequency": min_frequency,
+        "filters": {name: least for name, least in filters.items() if least},
+        "synthetic": data.synthetic,
+        "caveat": caveat,
+    }
+    result = EgoNetworks(ties, egos, CIRCLES.empty_table() if caveat else circle_table(ties), info)
+    if outputs:
+        outputs.write([result.ties, result.egos, result.circles], egonet_page(result.circles, info))
+        if len(ties) <= graphml.MOST_TIES:
+            graphml.write_graphml(ties, outputs.folder / "ties.graphml")
+        else:
+            (outputs.folder / "ties.graphml").unlink(missing_ok=True)
+            log.warning("Wrote no GraphML: Gephi cannot open so many ties. Narrow them with the filters.")
+    return result
