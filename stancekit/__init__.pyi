@@ -14,9 +14,12 @@ from .heads import fit_head as fit_head
 from .heads.finetune import FinetuneOptions as FinetuneOptions, finetune as finetune
 from .registry.feature import node2vec as node2vec
 from .store.cache import cached as cached
+from .store.upkeep import cache_usage as cache_usage, clear_cache as clear_cache
 from .text.encoder import encode as encode, entail as entail
+from .text.models import has_bfloat16 as has_bfloat16, load_model as load_model, torch_device as torch_device
 from .text.ngrams import ngrams as ngrams, tfidf as tfidf, unit_rows as unit_rows
 from .workflows.bench import bench as bench
+from .workflows.check import check_plugin as check_plugin
 from .workflows.egonet import EgoNetworks as EgoNetworks, egonet as egonet
 from .workflows.features import features as features
 from .workflows.importing import import_files as import_files
@@ -24,4 +27,5 @@ from .workflows.predict import Predicted as Predicted, predict as predict
 from .workflows.run import run as run
 from .workflows.runs import Run as Run, open_run as open_run
 from .workflows.sample import sample as sample
+from .workflows.scaffold import new_plugin as new_plugin
 from .workflows.vote import vote as vote

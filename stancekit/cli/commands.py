@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option, Typer
 
 import stancekit as sk
-from stancekit.cli import show
+from stancekit.cli import plugin, show
 from stancekit.cli.options import Corpus, CorpusOrDemo, shared
 
 app = Typer(
@@ -15,6 +15,7 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(plugin.app, name="plugin")
 _By = Annotated[Literal["post", "user"], Option(help="The unit.")]
 _Compare = Annotated[str | None, Option(metavar="A,B", help="Two rows to compare, paired. Default: the best two.")]
 
@@ -145,7 +146,22 @@ def features(
 def bench(
     corpus: CorpusOrDemo = None,
     json: Annotated[Path | None, Option(metavar="FILE", help="Write the figures here.")] = None,
+    repeats: Annotated[int, Option(metavar="N", help="How often to measure.")] = 3,
+    compare: Annotated[Path | None, Option(metavar="FILE", help="An earlier --json to compare with.")] = None,
+    scale: Annotated[
+        str | None, Option(metavar="1e4,1e5,1e6", help=("Use synthetic corpora of so many interactions."))
+    ] = None,
+    plot: Annotated[Path, Option(metavar="FILE", help="Where --scale plots how cost grows.")] = Path("scale.html"),
     **options: Any,
 ) -> None:
     """Measure the time and memory of each stage of some features, with the cache off."""
-    show.bench(sk.bench(corpus or None, out=json, **options))
+    result = sk.bench(corpus or None, out=json, repeats=repeats, compare=compare, scale=scale, plot=plot, **options)
+    show.bench(result, plot if scale else None)
+
+
+@app.command()
+def cache(clear: Annotated[bool, Option("--clear", help="Delete all that it holds.")] = False) -> None:
+    """Show the size of the cache. It lives in STANCEKIT_CACHE, or in your cache folder."""
+    if clear:
+        sk.clear_cache()
+    show.cache(sk.cache_usage())

@@ -89,9 +89,11 @@ def features(listing: Sequence[Any], checked: bool) -> None:
     _print(_table(["feature", *["fed"] * checked, "what it is, and its options"], map(row, listing), 3))
 
 
-def bench(result: Any) -> None:
-    rows = [
-        [s["stage"], f"{s['seconds']:.3f}", f"{s['compile_seconds']:.2f}", f"{s['peak_bytes'] / 1e6:,.0f}"]
-        for s in result["stages"]
-    ]
-    _print(_table(["stage", "seconds", "compiling", "peak MB"], rows))
+def bench(result: Any, plot: Path | None) -> None:
+    from stancekit.report.tables import bench_table
+
+    _print(*_titled(bench_table(result)), *([f"Plotted in {plot}"] if plot else []))
+
+
+def cache(usage: dict[str, int]) -> None:
+    _print(_table(["folder", "MB"], ([folder, f"{size / 1e6:,.1f}"] for folder, size in usage.items())))

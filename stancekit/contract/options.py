@@ -36,6 +36,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         for key in values.keys() - set(cls.__struct_fields__):
             raise unknown(f"option of {feature}", key, cls.__struct_fields__)
         try:
+            values = {key: str(value) if isinstance(value, Path) else value for key, value in values.items()}
             return msgspec.convert(values, cls, strict=False, dec_hook=lambda kind, value: kind(value))
         except msgspec.ValidationError as error:
             raise StancekitError(f"Bad option for {feature}: {str(error).replace('$.', f'{feature}.')}.") from error

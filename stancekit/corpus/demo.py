@@ -1,10 +1,15 @@
 """Synthetic corpora: two camps that disagree about two invented candidates. No real person is in them."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from stancekit.corpus.corpus import Corpus
 from stancekit.corpus.load import load
@@ -90,3 +95,20 @@ def demo(authors: int = 400, seed: int = 0) -> Corpus:
         "synthetic interactions": synthetic_interactions(authors, 100 * authors, seed),
     }
     return replace(load(**tables), synthetic=True)
+
+
+def write_synthetic(folder: Path, interactions: int, seed: int = 0) -> None:
+    """A corpus of any size in Parquet, with a user for each hundred interactions. Up to 20,000 of them post."""
+    users, step = max(interactions // 100, 300), 1_000_000
+    folder.mkdir(parents=True, exist_ok=True)
+    pq.write_table(synthetic_posts(min(users, 20_000), seed), folder / "posts.parquet")
+    with pq.ParquetWriter(folder / "interactions.parquet", synthetic_interactions(users, 1, seed).schema) as writer:
+        for part, done in enumerate(range(0, interactions, step)):
+            writer.write_table(synthetic_interactions(users, min(step, interactions - done), seed, part), 131_072)
+
+
+@contextmanager
+def scaled_demo(interactions: int) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        write_synthetic(Path(folder), interactions)
+        yield Path(folder)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import scipy.linalg  # noqa: F401  Loaded here so that its BLAS is among those held to one thread.
 from threadpoolctl import threadpool_limits
 
@@ -66,19 +65,19 @@ class _Unit:
         return self.feature.predict(unit.built, self.built_key, unit.vectors, self.tasks, self.seed, self.head)
 
 
-def answer(
-    features: Sequence[Feature], corpus: Corpus, pool: Pool, questions: Sequence[Question], head: str
-) -> dict[str, list[Prediction]]:
-    """Each feature's prediction for each question. Only training rows' labels leave this function."""
+def make_tasks(feature: Feature, corpus: Corpus, pool: Pool, questions: Sequence[Question]) -> list[Task]:
+    """Questions as a feature may see them: only the posts that they need, and only the training rows' labels."""
     needed = np.unique(np.concatenate([rows for question in questions for rows in (question.train, question.query)]))
     place = np.zeros(len(pool.labels), np.int64)
     place[needed] = np.arange(len(needed))
+    posts = pool.posts.select(corpus.unlabelled(feature.post_columns).posts.column_names).take(needed).combine_chunks()
+    return [replace(q.task(pool), posts=posts, train_rows=place[q.train], query_rows=place[q.query]) for q in questions]
 
-    def tasks_on(posts: pa.Table) -> list[Task]:
-        return [
-            replace(q.task(pool), posts=posts, train_rows=place[q.train], query_rows=place[q.query]) for q in questions
-        ]
 
+def answer(
+    features: Sequence[Feature], corpus: Corpus, pool: Pool, questions: Sequence[Question], head: str
+) -> dict[str, list[Prediction]]:
+    """Each feature's prediction for each question."""
     by_seed = defaultdict(list)
     for position, question in enumerate(questions):
         by_seed[question.seed].append(position)
@@ -91,7 +90,7 @@ def answer(
     ):
         units = []
         for feature in features:
-            tasks = tasks_on(corpus.unlabelled(feature.post_columns).posts.take(needed).combine_chunks())
+            tasks = make_tasks(feature, corpus, pool, questions)
             built = feature.build(corpus)
             whole = _Unit(
                 feature, built, digest(built) if runtime.current().cache else "", None, tasks, questions[0].seed, head

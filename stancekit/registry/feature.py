@@ -76,6 +76,9 @@ class Feature:
     def __reduce__(self) -> tuple[Any, ...]:
         return Feature, (self.origin, self._settings)
 
+    def implements(self, hook: str) -> bool:
+        return hook in self._takes
+
     def takes(self, hook: str, argument: str) -> bool:
         """Whether a stage, the plugin's own or the default, depends on an argument."""
         defaults = {
@@ -102,7 +105,7 @@ class Feature:
                 return results.as_graph(built, visible)
             return results.as_plain(built)
 
-        return self._step("build", compute, corpus=visible)
+        return self._step("build", compute, (sum(corpus.kinds.values()) + len(corpus.posts), "rows"), corpus=visible)
 
     def embed(self, built: Any, built_key: str, posts: pa.Table, seed: int) -> Vectors | None:
         if not self.embeds or (self._uses_node2vec and not isinstance(built, Graph)):
@@ -113,7 +116,14 @@ class Feature:
                 return node2vec(built, seed, self.options)
             return results.as_vectors(self._call("embed", built=built, posts=posts, seed=seed), posts)
 
-        return self._step("embed", compute, built=built_key, posts=posts, seed=seed)
+        return self._step(
+            "embed",
+            compute,
+            (len(built), "nodes") if self._uses_node2vec else (len(posts), "posts"),
+            built=built_key,
+            posts=posts,
+            seed=seed,
+        )
 
     def predict(
         self, built: Any, built_key: str, vectors: Vectors | None, tasks: list[Task], seed: int, head: str
@@ -129,7 +139,9 @@ class Feature:
 
         asked = [(task.train_rows, task.labels, task.query_rows, task.destination, task.classes) for task in tasks]
         inputs = {"built": built_key, "vectors": vectors, "seed": seed}
-        return self._step("predict", compute, [tasks[0].posts, asked, None if own else head], len(tasks), **inputs)
+        return self._step(
+            "predict", compute, (len(tasks), "tasks"), [tasks[0].posts, asked, None if own else head], **inputs
+        )
 
     @property
     def code_version(self) -> str:
@@ -142,15 +154,17 @@ class Feature:
         return Path(getattr(module, "__file__", None) or __file__)
 
     @cached_property
-    def _identity(self) -> list[Any]:
+    def _identity(self) -> list[Any] | None:
         """The code and options behind every result. The core's own code is part of it."""
-        stamps = [code_stamp(file) for file in (Path(__file__), self._file) if file.exists()]
-        return [self.origin.target, self.code_version, stamps, self.options.fingerprint]
+        stamps = [code_stamp(Path(__file__)), code_stamp(self._file, self.origin.source)]
+        return None if None in stamps else [self.origin.target, stamps, self.options.fingerprint]
 
-    def _step(self, hook: str, compute: Callable[[], Any], also: Any = None, tasks: int = 0, **inputs: Any) -> Any:
+    def _step(
+        self, hook: str, compute: Callable[[], Any], size: tuple[int, str], also: Any = None, **inputs: Any
+    ) -> Any:
         """A stage's result, cached on the inputs that the stage takes."""
-        with stage(self.name, hook, items=tasks, unit="tasks" if tasks else ""), self._blamed(hook):
-            if not runtime.current().cache:
+        with stage(self.name, hook, items=size[0], unit=size[1]), self.blamed(hook):
+            if not runtime.current().cache or self._identity is None:
                 return compute()
             used = {name: value for name, value in inputs.items() if self.takes(hook, name)}
             return remember(digest(self._identity, hook, used, also, runtime.current().device), compute)
@@ -164,7 +178,7 @@ class Feature:
         return result
 
     @contextmanager
-    def _blamed(self, hook: str) -> Iterator[None]:
+    def blamed(self, hook: str) -> Iterator[None]:
         """Name the feature, the hook and the line when a plugin fails."""
         culprit = f"The feature {self.name!r} failed in {hook}"
         try:

@@ -53,6 +53,8 @@ def from_file(path: Path) -> Origin:
     """A plugin file. `my_idea.py` is the feature `my-idea`."""
     if not path.is_file() or path.suffix != ".py":
         raise StancekitError(f"--plugin takes a Python file, and {path} is not one.")
+    if path.stem.replace("_", "-") in RESERVED:
+        raise StancekitError(f"The name {path.stem!r} is taken. Rename {path}.")
     return Origin(path.stem.replace("_", "-"), str(path.resolve()), source=path.read_bytes())
 
 

@@ -131,9 +131,7 @@ def egonet_page(circles: pa.Table, info: Mapping[str, Any], whole: bool = True) 
         if info["dated"]
         else "The contacts have no times, so frequency is their count"
     )
-    filters = "".join(
-        f" Egos needed {name.replace('_', ' ')} of at least {least:g}." for name, least in info["filters"].items()
-    )
+    filters = "".join(f" Egos were kept if {name} was at least {least:g}." for name, least in info["filters"].items())
     methods = (
         f"Replies, mentions, retweets, quotes and plain contacts made ties. {frequency}. A tie was active from a "
         f"frequency of {info['min_frequency']:g}.{filters} Circles are MeanShift clusters of each ego's frequencies."
@@ -147,3 +145,22 @@ def egonet_page(circles: pa.Table, info: Mapping[str, Any], whole: bool = True) 
         Section("Methods", methods),
     ]
     return render("egonet", "Ego networks", sections, info["synthetic"], whole)
+
+
+def bench_page(result: Mapping[str, Any]) -> str:
+    times: dict[str, dict[str, list[Point]]] = {}
+    memory: dict[str, dict[str, list[Point]]] = {}
+    for row in result["stages"]:
+        feature, _, stage = row["stage"].partition(" / ")
+        seconds = (max(row[name], 1e-3) for name in ("seconds", "fastest", "slowest"))
+        for panels, point in (
+            (times, Point(row["size"], *seconds)),
+            (memory, Point(row["size"], *[row["peak_bytes"] / 1e9] * 3)),
+        ):
+            panels.setdefault(feature, {}).setdefault(stage or feature, []).append(point)
+    sections = [
+        Section("Time", parts=[Lines("Whiskers span the repeats.", "interactions", "seconds", times, True)]),
+        Section("Memory", parts=[Lines("The whole process, at its peak.", "interactions", "GB", memory, True)]),
+        Section("Figures", parts=[tables.bench_table(result)]),
+    ]
+    return render("bench", "How cost grows", sections, True, True)

@@ -1,7 +1,7 @@
 """Results as tables of text, for pages and for the terminal."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -15,7 +15,7 @@ def number(value: float | None, form: str) -> str:
 
 def with_interval(row: Mapping[str, float], sign: str = "") -> str:
     low, high = (f"{row[end]:{sign}.2f}".replace("0.", ".") for end in ("low", "high"))
-    return f"{row['mean']:{sign}.3f} ({low}\u00a0{high})"
+    return f"{row['mean']:{sign}.3f} ({low},\u00a0{high})"
 
 
 def score_table(run: Any, only: Sequence[str] | None = None, compare: str | None = None) -> Table:
@@ -93,3 +93,21 @@ def circles_table(circles: pa.Table, signed: bool, most: int = 5) -> Table:
 def confusion_table(title: str, counts: Sequence[Sequence[int]], classes: Sequence[str]) -> Table:
     rows = [[name, *(f"{count:,}" for count in row)] for name, row in zip(classes, counts, strict=True)]
     return Table(title, ["label", *(f"predicted {name}" for name in classes)], rows)
+
+
+def bench_table(result: Mapping[str, Any]) -> Table:
+    columns: dict[str, Callable[[Mapping[str, Any]], str]] = {
+        "stage": lambda row: row["stage"],
+        "interactions": lambda row: number(row.get("size"), ","),
+        "seconds": lambda row: f"{row['seconds']:.3f}",
+        "range": lambda row: f"{row['fastest']:.3f} to {row['slowest']:.3f}" if result["repeats"] > 1 else "",
+        "compiling": lambda row: f"{row['compile_seconds']:.2f}",
+        "per second": lambda row: f"{number(row['per_second'], ',.0f')} {row['unit']}".strip(),
+        "peak MB": lambda row: f"{row['peak_bytes'] / 1e6:,.0f}",
+        "earlier / now": lambda row: number(row["earlier_seconds"] and row["earlier_seconds"] / row["seconds"], ".2f"),
+    }
+    filled = {name: cells for name, cell in columns.items() if any(cells := [cell(row) for row in result["stages"]])}
+    title = f"Median of {result['repeats']} runs with the cache off. Compiling or loading kernels is counted apart."
+    return Table(
+        title + " SYNTHETIC DATA." * result["synthetic"], list(filled), list(zip(*filled.values(), strict=True))
+    )

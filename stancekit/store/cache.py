@@ -21,7 +21,9 @@ _locks: dict[str, threading.Lock] = {}
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("STANCEKIT_CACHE") or user_cache_path("stancekit")).expanduser()
+    """A folder of stancekit's own within STANCEKIT_CACHE, so that clearing it can touch nothing else there."""
+    chosen = os.environ.get("STANCEKIT_CACHE")
+    return Path(chosen).expanduser() / "stancekit" if chosen else user_cache_path("stancekit")
 
 
 def read_entry(path: Path) -> tuple[Any] | None:
@@ -60,19 +62,18 @@ def cached(function: Callable[P, R]) -> Callable[P, R]:
     file = Path(inspect.getfile(function))
 
     @cache
-    def identity() -> list[str]:
-        # A function from a notebook has no file to hash.
-        code = code_stamp(file) if file.is_file() else inspect.getsource(function)
-        return [function.__module__, function.__qualname__, code]
+    def code() -> str | None:
+        """A function from a notebook has no file, and may read any of the notebook's variables."""
+        return code_stamp(file) if file.is_file() else None
 
     @wraps(function)
     def step(*args: P.args, **kwargs: P.kwargs) -> R:
-        if not runtime.current().cache:
+        if not runtime.current().cache or code() is None:
             return function(*args, **kwargs)
         bound = signature.bind(*args, **kwargs)
         bound.apply_defaults()
         closure = [cell.cell_contents for cell in getattr(function, "__closure__", None) or ()]
-        key = codec.digest(identity(), dict(bound.arguments), closure)
+        key = codec.digest(function.__module__, function.__qualname__, code(), dict(bound.arguments), closure)
         return remember(key, lambda: function(*args, **kwargs))
 
     return step

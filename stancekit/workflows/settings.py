@@ -103,6 +103,8 @@ def resolve(given: Mapping[str, Any]) -> Settings:
             raise unknown("preset", str(preset), PRESETS)
         layers.insert(0, dict(PRESETS[preset]))
     merged: dict[str, Any] = dict(DEFAULTS)
+    plugins: list[str] = next((layer["plugin"] for layer in reversed(layers) if "plugin" in layer), [])
+    merged["features"] = [*(Path(file).stem for file in plugins), *merged["features"]]
     for layer in layers:
         merged |= {key: merged[key] | value if key in _MAPS else value for key, value in layer.items()}
     try:

@@ -1,4 +1,4 @@
-import importlib
+import subprocess
 import sys
 
 import igraph
@@ -37,13 +37,22 @@ def test_a_damaged_entry_is_rebuilt(empty_cache, damage):
     assert (doubled(np.arange(1000)) == 2 * np.arange(1000)).all()
 
 
-def test_editing_a_helper_that_a_step_imports_renews_it(files, monkeypatch):
-    folder = files(step_py="import stancekit as sk\nimport aide\n@sk.cached\ndef f(): return aide.N\n", aide_py="N = 1")
-    monkeypatch.syspath_prepend(folder)
-    assert importlib.import_module("step").f() == 1
+STEP = "import stancekit as sk, aide\n@sk.cached\ndef f():\n    print('ran')\n    return aide.N\n"
+
+
+def test_editing_a_helper_that_a_step_imports_renews_it(files):
+    folder = files(step_py=STEP, aide_py="N = 1")
+
+    def call(before=""):
+        code = f"import step; {before}print(step.f())"
+        return subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True).stdout.split()
+
+    assert [call(), call()] == [["ran", "1"], ["1"]]
     (folder / "aide.py").write_text("N = 22")
-    del sys.modules["step"], sys.modules["aide"]
-    assert importlib.import_module("step").f() == 22
+    assert call() == ["ran", "22"]
+    # Edited after it was imported: the old code's result must not be filed under the new code.
+    assert call("import pathlib; pathlib.Path('aide.py').write_text('N = 333'); ") == ["ran", "22"]
+    assert call() == ["ran", "333"]
 
 
 def test_plain_values_come_back_whole(tmp_path):

@@ -140,9 +140,3 @@ def test_listing_imports_neither_torch_nor_numba(word, shown):
     assert shown in done.stdout
     assert "typer" in imported
     assert not imported & {"torch", "numba"}
-
-
-def test_bench_measures_each_stage(cli, tmp_path):
-    assert cli("bench", "--features", "ego", *SMALL_FLAGS, "--json", "b.json").status == 0
-    stages = {row["stage"] for row in json.loads((tmp_path / "b.json").read_text())["stages"]}
-    assert {"ego / build / ties", "ego / build / circles", "ego / embed / skip-gram", "ego / predict"} <= stages

@@ -1,0 +1,1 @@
+"""CrossNet and TGA-Net as stancekit features."""
