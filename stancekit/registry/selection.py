@@ -11,7 +11,7 @@ from stancekit.progress import log
 from stancekit.registry.feature import Feature
 from stancekit.registry.find import Catalogue
 
-AUTO = ("contacts", "target-contacts", "propagation", "author-text", "ngrams", "sentence", "nli")
+AUTO = ("contacts", "target-contacts", "propagation", "author-text", "ngrams", "nli")
 _NEEDS = {
     "contacts": "replies, mentions, retweets, quotes or plain contacts",
     "interactions": "a table of interactions",
