@@ -19,6 +19,7 @@ class Runtime:
     jobs: int = CORES
     device: str = "auto"
     cache: bool = True
+    scheduler: str | None = None
 
 
 _current: ContextVar[Runtime | None] = ContextVar("runtime", default=None)

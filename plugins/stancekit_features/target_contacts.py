@@ -5,15 +5,13 @@ import pyarrow as pa
 from scipy import sparse, special
 
 import stancekit as sk
+from stancekit_features._contacts import nodes
 
 needs = ["posts.user", "posts.text", "contacts", "interactions.text"]
 
 _CONTACTS = """SELECT a.node AS user, b.node AS alter, text, count::DOUBLE AS count
     FROM contacts c JOIN nodes a ON c.user = a.name JOIN nodes b ON c.alter = b.name
     WHERE text IS NOT NULL AND (a.author OR b.author)"""
-_NODES = """SELECT name, (row_number() OVER (ORDER BY name) - 1)::INT AS node,
-    name IN (SELECT user FROM posts) AS author
-    FROM (SELECT DISTINCT unnest([user, alter]) AS name FROM contacts) ORDER BY name"""
 
 
 def _word_evidence(posts: pa.Table) -> sparse.csr_array:
@@ -30,18 +28,18 @@ def _word_evidence(posts: pa.Table) -> sparse.csr_array:
 
 @sk.hookimpl
 def build(corpus: sk.Corpus) -> sk.Vectors:
-    nodes, evidence = corpus.sql(_NODES), _word_evidence(corpus.posts)
-    size, targets = len(nodes), len(corpus.targets)
+    everyone, evidence = nodes(corpus), _word_evidence(corpus.posts)
+    size, targets = len(everyone), len(corpus.targets)
     weights = [sparse.csr_array((size, size), dtype=np.int64)] * targets
-    with corpus.connect(nodes=nodes) as db:
+    with corpus.connect(nodes=everyone) as db:
         for batch in db.sql(_CONTACTS).to_arrow_reader(200_000):
             about = special.softmax((sk.ngrams(batch["text"]).sign() @ evidence).toarray() / 2, axis=1) ** 3
             # In whole thousandths, so that the sums do not depend on the order of the rows.
             amounts = np.rint(1000 * about.T * np.asarray(batch["count"])).astype(np.int64)
             ends = np.asarray(batch["user"]), np.asarray(batch["alter"])
             weights = [w + sparse.csr_array((a, ends), (size, size)) for w, a in zip(weights, amounts, strict=True)]
-    authors = np.flatnonzero(nodes["author"])
+    authors = np.flatnonzero(everyone["author"])
     profiles = sparse.vstack([sparse.hstack([w, w.T], "csr")[authors] for w in weights], "csr")
     rows = np.flatnonzero(np.diff(profiles.indptr))
-    users, names = nodes["name"].take(np.tile(authors, targets)[rows]), np.repeat(corpus.targets, len(authors))[rows]
+    users, names = everyone["name"].take(np.tile(authors, targets)[rows]), np.repeat(corpus.targets, len(authors))[rows]
     return sk.Vectors.of_users(users, sk.tfidf(profiles[rows] / 1000), names)

@@ -27,3 +27,8 @@ def main() -> None:
             raise
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except SystemExit as stop:
+        if stop.code == 130:  # Ctrl-C. Every write is atomic, so there is no need to wait for running kernels.
+            print("Stopped. The same command goes on from the last finished piece.", file=sys.stderr, flush=True)
+            os._exit(130)
+        raise

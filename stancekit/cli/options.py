@@ -40,6 +40,7 @@ _SHARED: dict[str, dict[str, tuple[Any, str, str]]] = {
     "Running": {
         "config": (Path, "FILE.toml", "Options from a file. The command line overrides it."),
         "jobs": (int, "N", "Threads. Default: one per core."),
+        "scheduler": (str, "ADDRESS", "Run embeddings and heads on this Dask cluster."),
         "device": (str, "NAME", "torch device for text models. Default: a CUDA GPU if there is one."),
     },
 }

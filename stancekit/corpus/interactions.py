@@ -6,7 +6,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from stancekit.corpus import sql
-from stancekit.corpus.ids import check_ids, id_expression
+from stancekit.corpus.cells import check_ids, check_texts, id_expression
 from stancekit.corpus.names import KIND_OF, KINDS, MISSING, kind_of_file, plain
 from stancekit.corpus.sources import Source
 from stancekit.corpus.times import time_expression
@@ -36,6 +36,8 @@ def read_interactions(source: Source, roles: dict[str, str], dates: str | None) 
     with sql.connect(source.memory) as db:
         for role in ("user", "alter"):
             check_ids(db, source.scan, roles[role], source.name)
+        if "text" in roles:
+            check_texts(db, source.scan, roles["text"], source.name)
         time = "NULL::TIMESTAMPTZ"
         if "time" in roles:
             time = time_expression(db, source.scan, roles["time"], dates, source.name)

@@ -8,22 +8,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stancekit.corpus import sql
-from stancekit.corpus.ids import check_ids, id_expression
+from stancekit.corpus.cells import check_ids, check_texts, id_expression
 from stancekit.corpus.names import IRRELEVANT, Reading, tidy
 from stancekit.corpus.sources import Source
 from stancekit.corpus.times import time_expression
 from stancekit.errors import StancekitError
+from stancekit.limits import require_memory
 from stancekit.progress import log
 
 COLUMNS = ("id", "user", "target", "stance", "text")
 OWN_AUTHOR = "post:"  # Before a post's id, it names the author of a post that has none.
+_PLACE = '"place in the file"'
 NO_POSTS = pa.table({name: pa.array([], pa.string()) for name in COLUMNS})
 
 
 def read_rows(source: Source, roles: dict[str, str], reading: Reading) -> pa.Table:
     """A table's rows that are not empty, under the standard column names, with each one's `_row` number."""
     with sql.connect(source.memory) as db:
-        db.execute(f"CREATE TEMP TABLE sheet AS FROM {source.scan}")
+        db.execute(f"CREATE TEMP TABLE sheet AS SELECT *, row_number() OVER () - 1 AS {_PLACE} FROM {source.scan}")
+        sizes = db.sql("SELECT sum(strlen(concat(COLUMNS(*))) + 20) FROM sheet").fetchall()[0]
+        require_memory(
+            4 * sum(filter(None, sizes)), f"Holding the posts of {source.name}", "Keep fewer posts or columns."
+        )
         cells = dict.fromkeys(COLUMNS, "NULL::VARCHAR")
         for role, column in roles.items():
             if role in ("id", "user"):
@@ -33,11 +39,13 @@ def read_rows(source: Source, roles: dict[str, str], reading: Reading) -> pa.Tab
                 cells[role] = time_expression(db, "sheet", column, reading.dates, source.name)
             else:
                 cells[role] = sql.trimmed(column)
-        taken = {*cells, *roles.values()}
+        if "text" in roles:
+            check_texts(db, "sheet", roles["text"], source.name)
+        taken = {*cells, *roles.values(), "_row", "time"}
         cells |= {name: sql.trimmed(name) for name in source.header if not {name, name.lower()} & taken}
         columns = ", ".join(f"{cell} AS {sql.name(name)}" for name, cell in cells.items())
         table = db.sql(
-            f"""FROM (SELECT {columns}, rowid + {source.first_row} AS _row FROM sheet)
+            f"""FROM (SELECT {columns}, {_PLACE} + {source.first_row} AS _row FROM sheet)
                 WHERE coalesce({", ".join(COLUMNS)}) IS NOT NULL ORDER BY _row"""
         ).to_arrow_table()
     labels = {value: reading.label(value, source.name) for value in pc.unique(table["stance"]).to_pylist()}

@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from stancekit.corpus import sql, workbooks
 from stancekit.errors import StancekitError
-from stancekit.limits import MAX_LINE
+from stancekit.limits import MAX_LINE, require_memory
 from stancekit.store.cache import cached
 from stancekit.store.codec import digest
 
@@ -70,6 +70,8 @@ def explained(name: str) -> Iterator[None]:
         reason = re.split(r"\n\s*(?:Possible|Try|LINE|file =)", str(error))[0].strip()[:600]
         if isinstance(error, UnicodeError) or "invalid unicode" in reason.lower():
             reason = "it is not UTF-8 text. Save it as UTF-8 (in Excel, as 'CSV UTF-8' or as a workbook)."
+        elif re.search("maximum.(object|line).size|field limit", reason, re.IGNORECASE):
+            reason = f"it has a line of over {MAX_LINE >> 20} MB."
         raise StancekitError(f"Could not read {name}: {reason}") from error
 
 
@@ -94,7 +96,7 @@ def _open_text(path: Path) -> io.TextIOWrapper:
 def _delimited(path: Path, is_header: IsHeader) -> list[Source]:
     """The separator and the header are those under which one of the first lines names known columns."""
     with _open_text(path) as file:
-        lines = [line[:100_000] for line in itertools.islice(file, HEADER_ROWS)]
+        lines = [line[:100_000] for line in itertools.islice(iter(lambda: file.readline(MAX_LINE), ""), HEADER_ROWS)]
     readings = (
         (skip, separator, _distinct(next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])))
         for (skip, line), separator in itertools.product(enumerate(lines), ",\t;|")
@@ -125,6 +127,9 @@ def _is_regular(scan: str, sha: str) -> bool:
 
 def _ragged(path: Path, separator: str, skip: int, header: list[str], quoting: Any = csv.QUOTE_MINIMAL) -> pa.Table:
     """A file with short rows, mixed line ends or, between tabs, quotes that are plain text. It is held in memory."""
+    require_memory(
+        8 * path.stat().st_size, f"Reading the irregular {path.name}", "Save it again as plain CSV or Parquet."
+    )
     csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
     rows, line = [], skip + 2
     with _open_text(path) as file:

@@ -59,4 +59,14 @@ def connect(
             db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
             for table_name, table in (tables or {}).items():
                 db.register(table_name, table)
-            yield db
+            try:
+                yield db
+            except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
+                raise StancekitError(
+                    f"A query ran out of room: {str(error).splitlines()[0]} Check the free space in {spills} and "
+                    "where results go, then run the same command again."
+                ) from error
+            except RuntimeError as error:  # How DuckDB reports Ctrl-C.
+                if "interrupted" in str(error).lower():
+                    raise KeyboardInterrupt from error
+                raise

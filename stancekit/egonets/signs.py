@@ -20,13 +20,12 @@ _DOUBTS_AT_ONCE = 1_000_000
 
 def signed_ties(corpus: Corpus, min_frequency: float = 1.0) -> pa.Table:
     """`ties` with the column `sign`: -1 where over 17% of a tie's interactions are negative, else 1. Cached."""
-    signs = _signs(corpus.without_posts(), float(min_frequency))
-    return ties(corpus, min_frequency).append_column("sign", pa.array(signs))
+    active = ties(corpus, min_frequency)
+    return active.append_column("sign", pa.array(_signs(corpus.without_posts(), active)))
 
 
 @cached
-def _signs(corpus: Corpus, min_frequency: float) -> np.ndarray:
-    active = ties(corpus, min_frequency)
+def _signs(corpus: Corpus, active: pa.Table) -> np.ndarray:
     # How much more negative weight each tie can take before it turns; below 0, it has turned.
     room = np.rint(active["count"].to_numpy() * _MICRO).astype(np.int64) * NEGATIVE_PERCENT // 100
     if "interactions.text" in corpus.offers:

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from stancekit.corpus.corpus import Corpus
+from stancekit.limits import require_memory
 from stancekit.store.cache import cached
 from stancekit.timing import stage
 
@@ -41,6 +42,8 @@ def _ties(corpus: Corpus, min_frequency: float) -> pa.Table:
 
     with stage("ties", items=sum(corpus.kinds.values()), unit="rows"), corpus.connect() as db:
         db.execute(_PAIRS).execute(_NAMES)
+        [(pairs,)] = db.sql("SELECT count(*) FROM pairs").fetchall()
+        require_memory(40 * pairs, f"Holding up to {pairs:,} ties", "Import fewer dates or communities.")
         table = db.sql(_TIES, params={"least": min_frequency}).to_arrow_table()
         names = db.sql("SELECT name FROM names ORDER BY code").to_arrow_table()["name"].combine_chunks()
     columns = {name: np.require(table[name].to_numpy(), requirements="W") for name in table.column_names}

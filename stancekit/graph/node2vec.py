@@ -4,9 +4,16 @@ import numpy as np
 
 from stancekit.graph.graph import Graph
 from stancekit.graph.walks import Walker, make_walker
+from stancekit.limits import require_memory
 from stancekit.timing import stage
 
 _WALKS_AT_ONCE = 65_536
+
+
+def check_node2vec_memory(graph: Graph, dimensions: int, length: int, at_once: int = 1) -> None:
+    each = 8 * len(graph) * (dimensions + 8) + 12 * graph.adjacency.nnz + 16 * min(len(graph), _WALKS_AT_ONCE) * length
+    mend = "Lower --jobs or the option dimensions, raise the option min_frequency, or use --scheduler."
+    require_memory(each * at_once, f"node2vec on {len(graph):,} nodes", mend)
 
 
 def node_vectors(
@@ -27,6 +34,7 @@ def node_vectors(
 
     if not len(graph):
         return np.zeros((0, dimensions), np.float32)
+    check_node2vec_memory(graph, dimensions, length)
     rng = np.random.default_rng(seed)
     with stage("walks"):
         walk = make_walker(graph, walker, p, q)
@@ -40,7 +48,9 @@ def node_vectors(
         return np.array_split(rng.permutation(len(graph)), batches)
 
     # One round of its own tells how often nodes are visited, so the others need never be held together.
-    visits = np.sum([np.bincount(draw(starts).ravel(), minlength=len(graph)) for starts in one_round()], axis=0)
+    visits = np.zeros(len(graph), np.int64)
+    for starts in one_round():
+        visits += np.bincount(draw(starts).ravel(), minlength=len(graph))
     model = SkipGram(visits, dimensions, window, negatives, int(rng.integers(2**62)))
     for done, starts in enumerate(starts for _ in range(walks) for starts in one_round()):
         batch = draw(starts)

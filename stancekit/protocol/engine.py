@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import scipy.linalg  # noqa: F401  Loaded here so that its BLAS is among those held to one thread.
-from threadpoolctl import threadpool_limits
 
 from stancekit import runtime
 from stancekit.contract.task import Prediction, Task
@@ -16,6 +14,7 @@ from stancekit.contract.vectors import Vectors
 from stancekit.corpus.corpus import Corpus
 from stancekit.errors import StancekitError
 from stancekit.progress import bar, log
+from stancekit.protocol.executors import executor
 from stancekit.protocol.pool import Pool
 from stancekit.registry.feature import Feature
 from stancekit.store.codec import digest
@@ -82,12 +81,7 @@ def answer(
     for position, question in enumerate(questions):
         by_seed[question.seed].append(position)
     answers: dict[str, dict[int, Prediction]] = {feature.name: {} for feature in features}
-    # One BLAS thread per unit: a product's rounding must not depend on --jobs.
-    with (
-        threadpool_limits(1, "blas"),
-        runtime.Threads() as executor,
-        bar("features", len(features) * len(questions)) as advance,
-    ):
+    with executor() as submit, bar("features", len(features) * len(questions)) as advance:
         units = []
         for feature in features:
             tasks = make_tasks(feature, corpus, pool, questions)
@@ -96,12 +90,13 @@ def answer(
                 feature, built, digest(built) if runtime.current().cache else "", None, tasks, questions[0].seed, head
             )
             seeded = feature.takes("embed", "seed")
-            whole = whole if seeded else whole.embedded()
+            whole = whole if seeded else submit(whole.embedded).result()
+            feature.check_memory(built, min(len(by_seed), runtime.current().jobs))
             shares = by_seed if seeded or feature.takes("predict", "seed") else {whole.seed: list(range(len(tasks)))}
             units += [
                 (replace(whole, tasks=[tasks[i] for i in rows], seed=seed), rows) for seed, rows in shares.items()
             ]
-        pending = {executor.submit(unit.answer): (unit.feature.name, rows) for unit, rows in units}
+        pending = {submit(unit.answer): (unit.feature.name, rows) for unit, rows in units}
         for future in as_completed(pending):
             name, rows = pending[future]
             answers[name].update(zip(rows, future.result(), strict=True))

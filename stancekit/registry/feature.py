@@ -20,7 +20,7 @@ from stancekit.contract.vectors import Vectors
 from stancekit.corpus.corpus import Corpus
 from stancekit.errors import PluginError, StancekitError
 from stancekit.graph.graph import Graph
-from stancekit.graph.node2vec import node_vectors
+from stancekit.graph.node2vec import check_node2vec_memory, node_vectors
 from stancekit.heads import fit_head
 from stancekit.registry import results
 from stancekit.registry.find import Origin
@@ -34,10 +34,14 @@ from stancekit.timing import stage
 _global_generators = threading.Lock()
 
 
+def _graph_options(options: Options | None) -> GraphOptions:
+    return options if isinstance(options, GraphOptions) else GraphOptions()
+
+
 def node2vec(graph: Any, seed: int = 0, options: Options | None = None) -> Vectors:
     """node2vec vectors for the users of a graph, in any form that `build` may give."""
     graph = results.as_graph(graph)
-    chosen = options if isinstance(options, GraphOptions) else GraphOptions()
+    chosen = _graph_options(options)
     settings = {name: getattr(chosen, name) for name in GraphOptions.__struct_fields__}
     return Vectors.of_users(graph.users, node_vectors(graph, seed, **settings))
 
@@ -106,6 +110,11 @@ class Feature:
             return results.as_plain(built)
 
         return self._step("build", compute, (sum(corpus.kinds.values()) + len(corpus.posts), "rows"), corpus=visible)
+
+    def check_memory(self, built: Any, at_once: int) -> None:
+        if self._uses_node2vec and isinstance(built, Graph) and not runtime.current().scheduler:
+            options = _graph_options(self.options)
+            check_node2vec_memory(built, options.dimensions, options.length, at_once)
 
     def embed(self, built: Any, built_key: str, posts: pa.Table, seed: int) -> Vectors | None:
         if not self.embeds or (self._uses_node2vec and not isinstance(built, Graph)):

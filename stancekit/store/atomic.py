@@ -31,6 +31,12 @@ def writing(path: Path) -> Iterator[Path]:
         ) from error
 
 
+def sweep(folder: Path) -> None:
+    """Remove the drafts that a killed writer left in a folder."""
+    for draft in folder.glob(f"{UNFINISHED}*"):
+        draft.unlink(missing_ok=True)
+
+
 def write_text(path: Path, text: str) -> None:
     with writing(path) as draft:
         draft.write_text(text, encoding="utf-8")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from stancekit.errors import StancekitError
-from stancekit.store.atomic import write_text
+from stancekit.store.atomic import sweep, write_text
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Manifest:
     def write(self, folder: Path, info: dict[str, Any], finished: bool) -> None:
         content = {"format": f"stancekit {self.kind}", "format_version": self.version} | info | {"finished": finished}
         write_text(folder / f"{self.kind}.json", json.dumps(content, indent=2, default=str) + "\n")
+        if finished:
+            sweep(folder)
 
 
 CORPUS = Manifest("corpus", 1)

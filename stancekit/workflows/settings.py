@@ -52,6 +52,7 @@ class Settings(TypedDict, total=False):
     dates: Literal["day-first", "month-first"] | None
     jobs: Annotated[int, Meta(ge=1)] | None
     device: str | None
+    scheduler: str | None
 
 
 DEFAULTS: Settings = {
@@ -75,6 +76,7 @@ DEFAULTS: Settings = {
     "dates": None,
     "jobs": None,
     "device": None,
+    "scheduler": None,
 }
 PRESETS: dict[str, Settings] = {
     "paper": {
@@ -97,11 +99,11 @@ def resolve(given: Mapping[str, Any]) -> Settings:
     """Every option's value. An option given as None is not given."""
     layers = [_normalised(given)]
     if config := layers[0].get("config"):
-        layers.insert(0, _read_config(Path(config)))
+        layers.insert(0, _read_config(Path(str(config))))
     if preset := next((layer["preset"] for layer in reversed(layers) if "preset" in layer), None):
         if str(preset) not in PRESETS:
             raise unknown("preset", str(preset), PRESETS)
-        layers.insert(0, dict(PRESETS[preset]))
+        layers.insert(0, dict(PRESETS[str(preset)]))
     merged: dict[str, Any] = dict(DEFAULTS)
     plugins: list[str] = next((layer["plugin"] for layer in reversed(layers) if "plugin" in layer), [])
     merged["features"] = [*(Path(file).stem for file in plugins), *merged["features"]]
@@ -174,7 +176,7 @@ def select_features(corpus: Corpus, settings: Settings) -> Selection:
 
 
 def running(settings: Settings) -> AbstractContextManager[None]:
-    return runtime.using(jobs=settings["jobs"], device=settings["device"])
+    return runtime.using(jobs=settings["jobs"], device=settings["device"], scheduler=settings["scheduler"])
 
 
 def open_corpus(corpus: CorpusLike, settings: Settings) -> Corpus:

@@ -1,9 +1,10 @@
-"""Ids are strings, and stay the strings that they were."""
+"""Checks on the cells that hold ids and texts. Ids are strings, and stay the strings that they were."""
 
 from duckdb import DuckDBPyConnection
 
 from stancekit.corpus import sql
 from stancekit.errors import StancekitError
+from stancekit.limits import MAX_TEXT
 
 # A long number as a spreadsheet or a float column leaves it: 9.06E+17, 1E+18, 9007199254740992.0.
 _ROUNDED = r"\d([.,]\d+[eE]\+?|[eE]\+)\d\d|\d{16,}\.0"
@@ -23,3 +24,10 @@ def check_ids(db: DuckDBPyConnection, table: str, column: str, where: str) -> No
             f"{where}: the id {value} in the column {column!r} was rounded, by a spreadsheet or as a float, "
             "and may stand for several ids. Export the table again with that column as text."
         )
+
+
+def check_texts(db: DuckDBPyConnection, table: str, column: str, where: str) -> None:
+    cell = f"({sql.name(column)}::VARCHAR)"
+    long = f"SELECT {cell}[:40] FROM {table} WHERE strlen({cell}) > {MAX_TEXT} AND length({cell}) > {MAX_TEXT} LIMIT 1"
+    for (start,) in db.sql(long).fetchall():
+        raise StancekitError(f"{where}: the text that starts {start!r} has over {MAX_TEXT:,} characters. Cut it.")

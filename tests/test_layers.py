@@ -1,0 +1,35 @@
+"""Imports run one way. docs/architecture.md draws the same layers."""
+
+import ast
+from pathlib import Path
+
+import stancekit
+
+ROOT = Path(__file__).parents[1]
+LAYERS = "errors runtime progress timing limits simd store corpus importers graph text egonets contract heads registry"
+LAYERS = [*LAYERS.split(), "votes", "scores", "protocol", "report", "workflows", "cli", "__main__"]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_a_layer_imports_only_from_those_below_it():
+    for path in set((ROOT / "stancekit").rglob("*.py")) - {ROOT / "stancekit/__init__.py"}:
+        layer = path.relative_to(ROOT / "stancekit").parts[0].removesuffix(".py")
+        for package, *inner in (name.split(".") for name in imports(path)):
+            assert package != "stancekit_features", path
+            if package == "stancekit":
+                assert LAYERS.index(inner[0] if inner else "workflows") <= LAYERS.index(layer), f"{path}: {inner}"
+
+
+def test_features_use_only_public_names():
+    for path in (ROOT / "plugins").rglob("*.py"):
+        assert not [name for name in imports(path) if name.startswith("stancekit.")], path
+        nodes = [node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Attribute)]
+        assert {node.attr for node in nodes if getattr(node.value, "id", "") == "sk"} <= set(stancekit.__all__), path

@@ -1,0 +1,51 @@
+"""Folders that earlier releases wrote. Never regenerate tests/stored: add a folder for each new format version."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import stancekit as sk
+from dumps import comment, lines
+
+STORED = Path(__file__).parent / "stored"
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return lambda name: shutil.copytree(STORED / name, tmp_path / name)
+
+
+def test_a_version_1_corpus_opens_and_takes_another_file(copy, tmp_path):
+    folder = copy("corpus-1")
+    corpus = sk.load(folder)
+    assert [(p["id"], p["user"], p["text"]) for p in corpus.posts.to_pylist()] == [
+        ("t1_a", "ann", "Keep the tram"),
+        ("t1_b", "bo", "No tram"),
+    ]
+    assert corpus.kinds == {"reply": 1}
+    (tmp_path / "more.jsonl").write_text(lines(comment("c", "cy", "t1_a")))
+    assert sk.import_files(tmp_path / "more.jsonl", folder, target="tram=tram")["counts"]["interactions"] == {
+        "reply": 2
+    }
+
+
+def test_a_version_1_run_opens_whole_and_can_vote(copy):
+    import pyarrow.csv
+
+    folder = copy("run-1")
+    run = sk.open_run(folder)
+    assert run.scores["macro_f1"].to_pylist() == pytest.approx(
+        pyarrow.csv.read_csv(folder / "scores.csv")["macro_f1"].to_pylist()
+    )
+    assert list(run.answers.features) == ["contacts", "ngrams", "commonest", "vote"]
+    assert "contacts+ngrams" in sk.vote(folder, "contacts,ngrams", "stack").answers.features
+
+
+@pytest.mark.parametrize(("kind", "opener"), [("corpus", sk.load), ("run", sk.open_run)])
+def test_a_newer_version_is_refused_by_name(copy, kind, opener):
+    manifest = copy(f"{kind}-1") / f"{kind}.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 99}))
+    with pytest.raises(sk.StancekitError, match=f"{kind} format version 99"):
+        opener(manifest.parent)
