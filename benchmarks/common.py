@@ -15,10 +15,12 @@ import numpy as np
 from scipy import sparse
 
 import stancekit as sk
+from stancekit.corpus.demo import synthetic_interactions
 from stancekit.runtime import CORES
 
 PEERS = Path(__file__).parent / "peers"
 Corpora = dict[str, sk.Corpus]
+PATHS: dict[str, Path] = {}  # Where each corpus lies, for the rows that start a process.
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,12 @@ def ego_graphs(corpora: Corpora) -> Iterator[tuple[str, sk.Graph]]:
         if "contacts" in corpus.offers:
             ties = sk.ties(corpus)
             yield name, sk.Graph.from_edges(ties["ego"], ties["alter"], ties["frequency"])
+
+
+def synthetic_graph(users: int) -> sk.Graph:
+    """Heavy-tailed, with some 50 edges a node. Even and odd users are two camps."""
+    rows = synthetic_interactions(users, 60 * users, seed=0)
+    return sk.Graph.from_edges(rows["user"], rows["alter"])
 
 
 def peers_python() -> Path:

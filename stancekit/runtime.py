@@ -1,6 +1,7 @@
 """How work is run, as opposed to what is computed: threads, device, caching."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -55,4 +56,10 @@ class Threads(ThreadPoolExecutor):
 def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """`map` on `--jobs` threads. It pays where `function` releases the GIL, as NumPy and torch do."""
     with Threads() as pool:
-        yield from pool.map(function, items)
+        running: deque[Future[R]] = deque()
+        for item in items:  # Only a few are taken ahead, so `items` may be a stream too large to hold.
+            running.append(pool.submit(function, item))
+            if len(running) > 4 * current().jobs:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

@@ -36,12 +36,14 @@ def read_interactions(source: Source, roles: dict[str, str], dates: str | None) 
     with sql.connect(source.memory) as db:
         for role in ("user", "alter"):
             check_ids(db, source.scan, roles[role], source.name)
+        text = "NULL::VARCHAR"
         if "text" in roles:
+            cell = f"{sql.name(roles['text'])}::VARCHAR"  # Trimming is slow, and only a blank start calls for it.
+            text = f"if({cell} < '!', {sql.trimmed(roles['text'])}, {cell})"
             check_texts(db, source.scan, roles["text"], source.name)
         time = "NULL::TIMESTAMPTZ"
         if "time" in roles:
             time = time_expression(db, source.scan, roles["time"], dates, source.name)
-        text = sql.trimmed(roles["text"]) if "text" in roles else "NULL::VARCHAR"
         kind, kinds, undirected = _kinds(db, source, roles)
         rows = f"""SELECT {id_expression(roles["user"])} AS user, {id_expression(roles["alter"])} AS alter,
             {kind} AS kind, {time} AS time, {text} AS text, {_count(db, source, roles.get("count"))} AS count,

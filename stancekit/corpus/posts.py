@@ -19,7 +19,7 @@ from stancekit.progress import log
 COLUMNS = ("id", "user", "target", "stance", "text")
 OWN_AUTHOR = "post:"  # Before a post's id, it names the author of a post that has none.
 _PLACE = '"place in the file"'
-NO_POSTS = pa.table({name: pa.array([], pa.string()) for name in COLUMNS})
+NO_POSTS = pa.Table.from_batches([], pa.schema(dict.fromkeys(COLUMNS, pa.string())))
 
 
 def read_rows(source: Source, roles: dict[str, str], reading: Reading) -> pa.Table:

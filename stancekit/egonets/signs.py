@@ -8,6 +8,7 @@ import pyarrow as pa
 from stancekit.corpus.corpus import Corpus
 from stancekit.egonets.ties import ties
 from stancekit.progress import bar
+from stancekit.runtime import parallel_map
 from stancekit.store.cache import cached
 from stancekit.timing import stage
 
@@ -21,11 +22,11 @@ _DOUBTS_AT_ONCE = 1_000_000
 def signed_ties(corpus: Corpus, min_frequency: float = 1.0) -> pa.Table:
     """`ties` with the column `sign`: -1 where over 17% of a tie's interactions are negative, else 1. Cached."""
     active = ties(corpus, min_frequency)
-    return active.append_column("sign", pa.array(_signs(corpus.without_posts(), active)))
+    return active.append_column("sign", pa.array(signs_of(corpus.without_posts(), active)))
 
 
 @cached
-def _signs(corpus: Corpus, active: pa.Table) -> np.ndarray:
+def signs_of(corpus: Corpus, active: pa.Table) -> np.ndarray:
     # How much more negative weight each tie can take before it turns; below 0, it has turned.
     room = np.rint(active["count"].to_numpy() * _MICRO).astype(np.int64) * NEGATIVE_PERCENT // 100
     if "interactions.text" in corpus.offers:
@@ -40,13 +41,16 @@ def _spend(corpus: Corpus, active: pa.Table, room: np.ndarray) -> None:
 
     keys = active.select(["ego", "alter"]).append_column("tie", pa.array(np.arange(len(active), dtype=np.int32)))
     doubts: list[pa.RecordBatch] = []
+
+    def screened(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, np.ndarray]:
+        batch = batch.filter(room[batch["tie"].to_numpy()] >= 0)
+        texts = batch["text"].dictionary_encode()
+        return batch, screen(texts.dictionary)[texts.indices.to_numpy()]
+
     with corpus.connect(active=keys) as db, bar("signs", None) as advance:
         db.execute("SET preserve_insertion_order = false")
-        for batch in db.sql(_TEXTS).to_arrow_reader(65_536):
+        for batch, verdicts in parallel_map(screened, db.sql(_TEXTS).to_arrow_reader(32_768)):
             advance(len(batch))
-            batch = batch.filter(room[batch["tie"].to_numpy()] >= 0)
-            texts = batch["text"].dictionary_encode()
-            verdicts = screen(texts.dictionary)[texts.indices.to_numpy()]
             negative = batch.filter(verdicts == 1)
             np.subtract.at(room, negative["tie"].to_numpy(), negative["weight"].to_numpy())
             doubts.append(batch.filter(verdicts < 0))

@@ -24,10 +24,7 @@ def solve(matrix: Any, problems: Sequence[Problem], seed: int) -> Iterator[np.nd
     for batch in _batches(problems):
         points = Points(matrix, np.unique(np.concatenate([problem.train for problem in batch])))
         model = _ClosedForm(points) if len(points.rows) <= CLOSED_FORM_ROWS else _Folded(points)
-        asked = np.unique(np.concatenate([problem.query for problem in batch]))
-        queries = points.other(asked)
-        for problem in batch:
-            yield _solve(model, problem, queries, np.searchsorted(asked, problem.query))
+        yield from (_solve(model, problem) for problem in batch)
 
 
 def _batches(problems: Sequence[Problem]) -> Iterator[list[Problem]]:
@@ -44,27 +41,27 @@ def _batches(problems: Sequence[Problem]) -> Iterator[list[Problem]]:
         yield batch
 
 
-def _solve(model: "_ClosedForm | _Folded", problem: Problem, queries: Any, asked: np.ndarray) -> np.ndarray:
+def _solve(model: "_ClosedForm | _Folded", problem: Problem) -> np.ndarray:
     places = np.searchsorted(model.points.rows, problem.train)
     shots, *sources = (
         Sample.of(places[rows], problem.authors[rows], problem.labels[rows], problem.classes)
         for rows in (problem.targets == target for target in range(problem.targets.max() + 1))
     )
-    said = [model.transfer(source, shots, queries) for source in sources]
+    said = [model.transfer(source, shots, problem.query) for source in sources]
     if not len(shots.places):  # With nothing to tell the relation from, the sources are taken as alike.
-        return softmax(4 * np.mean([theirs for _, theirs in said], 0)[asked])
+        return softmax(4 * np.mean([theirs for _, theirs in said], 0))
     # A source speaks on FAVOR against AGAINST, and on NONE apart, so each has a coefficient of its own.
     axes = np.column_stack([problem.polarity / 2, *([problem.polarity == 0] if problem.classes > 2 else [])])
     hints = [
         np.hstack([np.ones((size, 1)), *(pair[side] @ axes for pair in said)])
-        for side, size in enumerate((len(shots.places), queries.shape[0]))
+        for side, size in enumerate((len(shots.places), len(problem.query)))
     ]
-    left_out, scores = model.fit(shots, hints[0], queries, hints[1])
+    left_out, scores = model.fit(shots, hints[0], problem.query, hints[1])
     weights = shots.weights * (shots.shares @ (1 / np.maximum(shots.level, 1e-9)))  # Macro F1 weighs classes equally.
     weights *= shots.weights.sum() / weights.sum()
     [slope], bias = fit_weights(left_out[..., None], shots.shares, weights, prior=2.0, precision=0.2, floor=0.2)
     # The model is tuned for new authors. A query with a shot's very vector is by that shot's author.
-    scores, rows = scores[asked], model.points.rows[shots.places]
+    rows = model.points.rows[shots.places]
     known, shot = np.isin(problem.query, rows), np.argsort(rows)
     twin = shot[np.searchsorted(rows[shot], problem.query[known])]
     scores[known] += (shots.shares[twin] - shots.level - scores[known]) * (1 - 0.25 / shots.posts[twin, None])
@@ -76,24 +73,24 @@ class _ClosedForm:
         self.points = points
         self._sources: dict[bytes, tuple] = {}
 
-    def transfer(self, source: Sample, shots: Sample, queries: Any) -> tuple[np.ndarray, np.ndarray]:
+    def transfer(self, source: Sample, shots: Sample, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A source model's scores for the shots, each without its own author, and for the queries."""
         points, key = self.points, b"".join(part.tobytes() for part in (source.places, source.shares, source.posts))
         if key not in self._sources:
             precision = inverse(points.gram[source.places][:, source.places], SOURCE_PENALTY / source.weights)
             duals = precision @ (source.shares - source.level).astype(np.float32)
-            # Row i of `undone` is what row i's author adds to the duals, weighted by that row's left-out error.
+            # Leaving out an author takes precision[:, their rows] @ (their left-out errors) from the duals.
             errors = left_out_errors(precision, duals, source)
-            self._sources[key] = precision, duals, errors, points.apply(queries, points.slopes(source.places, duals))
-        precision, duals, errors, theirs = self._sources[key]
+            self._sources[key] = precision, duals, errors
+        precision, duals, errors = self._sources[key]
         across = points.gram[shots.places][:, source.places]
         own = across @ duals
         shot, row = np.nonzero(shots.authors[:, None] == source.authors)
         np.subtract.at(own, shot, np.einsum("ij,ij->i", across[shot], precision[row])[:, None] * errors[row])
-        return own, theirs
+        return own, points.scores(source.places, duals, queries)
 
     def fit(
-        self, shots: Sample, hints: np.ndarray, queries: Any, query_hints: np.ndarray
+        self, shots: Sample, hints: np.ndarray, queries: np.ndarray, query_hints: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Scores for the shots, each without its own author, and for the queries."""
         points, goal = self.points, shots.shares - shots.level
@@ -104,7 +101,7 @@ class _ClosedForm:
             errors = left_out_errors(precision, duals, shots)
             trials.append((shots.weights @ (errors**2).sum(1), penalty, duals, goal - errors))
         _, penalty, duals, left_out = min(trials, key=lambda trial: trial[0])
-        scores = points.apply(queries, points.slopes(shots.places, duals))
+        scores = points.scores(shots.places, duals, queries)
         return left_out, scores + penalty * RELATION * query_hints @ (hints.T @ duals)
 
 
@@ -114,21 +111,24 @@ class _Folded:
     def __init__(self, points: Points) -> None:
         self.points = points
 
-    def transfer(self, source: Sample, shots: Sample, queries: Any) -> tuple[np.ndarray, np.ndarray]:
-        x, nobody = self.points.x, np.full(queries.shape[0], -1)
-        others = _join([x[shots.places], queries], 0)
+    def transfer(self, source: Sample, shots: Sample, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        x, nobody = self.points.x, np.full(len(queries), -1)
+        others = _join([x[shots.places], self.points.other(queries)], 0)
         _, scores = by_folds(
             x[source.places], source, SOURCE_PENALTY * self.points.scale, others, np.r_[shots.authors, nobody]
         )
         return scores[: len(shots.places)], scores[len(shots.places) :]
 
     def fit(
-        self, shots: Sample, hints: np.ndarray, queries: Any, query_hints: np.ndarray
+        self, shots: Sample, hints: np.ndarray, queries: np.ndarray, query_hints: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        trials, nobody = [], np.full(queries.shape[0], -1)
+        trials, nobody = [], np.full(len(queries), -1)
         for penalty in np.array(PENALTIES[::2]) * self.points.scale:
             size = np.sqrt(penalty * RELATION)
-            x, others = _join([self.points.x[shots.places], size * hints], 1), _join([queries, size * query_hints], 1)
+            x, others = (
+                _join([self.points.x[shots.places], size * hints], 1),
+                _join([self.points.other(queries), size * query_hints], 1),
+            )
             trials.append(by_folds(x, shots, penalty, others, nobody))
         return min(trials, key=lambda trial: shots.weights @ ((shots.shares - shots.level - trial[0]) ** 2).sum(1))
 

@@ -17,6 +17,7 @@ class Points:
 
     def __init__(self, matrix: Any, rows: np.ndarray) -> None:
         self.rows, self._matrix = rows, matrix
+        self._other: tuple[bytes | None, Any] = None, None
         x = matrix[rows]
         if sparse.issparse(x):
             self._columns = np.flatnonzero(np.bincount(x.indices, minlength=x.shape[1]))
@@ -27,12 +28,14 @@ class Points:
             self._centre, spread = x.mean(0), x.std(0)
             self._spread = np.where(spread > 1e-6 * np.abs(self._centre) + 1e-30, spread, np.float32(np.inf))
             self.x, self.mean, self.scale = (x - self._centre) / self._spread, np.zeros(x.shape[1]), x.shape[1]
-        self.scale = max(self.scale, 1e-6)
+        self.mean, self.scale = self.mean.astype(np.float32), max(self.scale, 1e-6)
 
     def other(self, rows: np.ndarray) -> Any:
         """Other rows of the matrix, in the same columns and units."""
-        x = self._matrix[rows]
-        return x[:, self._columns] if sparse.issparse(x) else (x - self._centre) / self._spread
+        if (key := rows.tobytes()) != self._other[0]:  # The cells of a pair ask about the same rows.
+            x = self._matrix[rows]
+            self._other = key, x[:, self._columns] if sparse.issparse(x) else (x - self._centre) / self._spread
+        return self._other[1]
 
     @cached_property
     def gram(self) -> np.ndarray:
@@ -46,14 +49,15 @@ class Points:
         along = (x @ self.mean - self.mean @ self.mean / 2).astype(np.float32)
         return (gram - along - along[:, None]) / np.float32(self.scale)
 
-    def slopes(self, places: np.ndarray, duals: np.ndarray) -> np.ndarray:
-        """The linear model that some dual coefficients stand for."""
+    def scores(self, places: np.ndarray, duals: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """What the model with some dual coefficients says of any rows. A fold's rows are in the Gram matrix already."""
+        if np.isin(rows, self.rows).all():
+            return self.gram[np.searchsorted(self.rows, rows)][:, places] @ duals
         spread = np.zeros((len(self.rows), duals.shape[1]), np.float32)
         np.add.at(spread, places, duals)
-        return ((self.x.T @ spread - np.outer(self.mean, spread.sum(0))) / self.scale).astype(np.float32)
-
-    def apply(self, x: Any, slopes: np.ndarray) -> np.ndarray:
-        return x @ slopes - self.mean @ slopes
+        slopes = (self.x.T @ spread - self.mean[:, None] * spread.sum(0)) / np.float32(self.scale)
+        distinct, which = np.unique(rows, return_inverse=True)
+        return (self.other(distinct) @ slopes - self.mean @ slopes)[which]
 
 
 @dataclass(frozen=True, eq=False)

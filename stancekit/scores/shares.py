@@ -55,11 +55,10 @@ def author_shares(design: Design, probabilities: np.ndarray | None, among: np.nd
     estimate /= estimate.sum()
 
     variance = leverage @ centred(errors) ** 2
-    # A sample may show no error of a good model, so the variance allows for one more.
-    variance += leverage @ leverage / max(leverage.sum(), 1e-300)
+    # A sample may show no error of a good model, so the variance allows for half of one, on a heavy author.
+    variance += leverage @ leverage / max(leverage.sum(), 1e-300) / 4
     # An author's labelled posts may not show their commonest label.
     variance += (chance * weights**2) @ (design.lapse / labelled * (1 - labelled / posts[seen]))
-    effective = leverage.sum() ** 2 / (leverage**2).sum() if leverage.any() else sample
-    margin = stdtrit(max(effective - 1, 1), 0.975) * np.sqrt(variance)
+    margin = stdtrit(max(1 / (weights @ weights) - 1, 1), 0.975) * np.sqrt(variance)
     bounds = zip(estimate, np.maximum(estimate - margin, 0), np.minimum(estimate + margin, 1), strict=True)
     return [Share(float(share), float(low), float(high), population, sample) for share, low, high in bounds]

@@ -18,6 +18,7 @@ from stancekit.text.vader import analyzer, clean
 
 # What a word can do to the rated words near it.
 _BOOSTS, _NEGATES, _STRESSES, _UNRULY, _BUT, _CAPITALS, _RATED = (1 << bit for bit in range(7))
+_COMPARED = 32
 _ANY = 1e9  # No bound.
 _THRESHOLD = -0.1935  # The sum from which the rounded compound score is -0.05, to within 0.001.
 
@@ -27,7 +28,6 @@ class _Words:
     """What VADER makes of each distinct token."""
 
     valence: np.ndarray
-    boost: np.ndarray
     flags: np.ndarray
 
 
@@ -67,7 +67,7 @@ def _describe(tokens: pa.Array) -> _Words:
         | _CAPITALS * pc.equal(pc.utf8_upper(words), words).to_numpy(False)
         | _RATED * among(lexicon)
     )
-    return _Words(look_up(lexicon), look_up(vader.BOOSTER_DICT), flags.astype(np.uint8))
+    return _Words(look_up(lexicon), flags.astype(np.uint8))
 
 
 def screen(texts: pa.Array) -> np.ndarray:
@@ -82,9 +82,7 @@ def screen(texts: pa.Array) -> np.ndarray:
     words = _describe(tokens.dictionary)
     marks = [pc.count_substring(texts, mark).to_numpy() for mark in "!?"]
     emphasis = np.minimum(marks[0], 4) * 0.292 + np.select([marks[1] > 3, marks[1] > 1], [0.96, marks[1] * 0.18])
-    return _settle(
-        lists.offsets.to_numpy(), tokens.indices.to_numpy(), words.valence, words.boost, words.flags, emphasis
-    )
+    return _settle(lists.offsets.to_numpy(), tokens.indices.to_numpy(), words.valence, words.flags, emphasis)
 
 
 @cache
@@ -94,45 +92,55 @@ def _emoji_table() -> dict[int, str]:
 
 @kernel
 def _settle(
-    offsets: np.ndarray,
-    tokens: np.ndarray,
-    valence: np.ndarray,
-    boost: np.ndarray,
-    flags: np.ndarray,
-    emphasis: np.ndarray,
+    offsets: np.ndarray, tokens: np.ndarray, valence: np.ndarray, flags: np.ndarray, emphasis: np.ndarray
 ) -> np.ndarray:
-    verdicts = np.empty(len(offsets) - 1, np.int8)
+    verdicts, scaled = np.empty(len(offsets) - 1, np.int8), np.empty((_COMPARED, 2))
     for text in range(len(verdicts)):
         start, end = offsets[text], offsets[text + 1]
-        but = 0
+        but = -1
+        for i in range(end - 1, start - 1, -1):
+            but = i if flags[tokens[i]] & _BUT else but
+        low, high, rated, clash, signs = 0.0, 0.0, 0, False, 0
         for i in range(start, end):
-            but |= flags[tokens[i]] & _BUT
-        low = high = 0.0
-        for i in range(start, end):
-            own = flags[tokens[i]]
-            if not own & _RATED or own & _BOOSTS:
+            if flags[tokens[i]] & (_RATED | _BOOSTS) != _RATED:
                 continue
-            before, near, negations, slack = 0, 0, 0, 0.0
-            for j in range(max(start, i - 3), min(end, i + 3)):
-                other = flags[tokens[j]]
-                near |= other
-                if j < i:
-                    before |= other
-                    negations += other & (_NEGATES | _RATED) == _NEGATES
-                    slack += (other & _BOOSTS != 0) * (0.293 + 0.733 * (other & _CAPITALS != 0))
-            value = valence[tokens[i]]
-            least = abs(value) * 0.74**negations - slack
-            most = (abs(value) + 0.733 * (own & _CAPITALS != 0)) * 0.74**negations + slack
-            most *= 1.25 if before & _STRESSES else 1
-            if but:  # VADER then scales valences by 0.5 or 1.5, some of them several times.
-                most = _ANY
-            if near & _UNRULY or least <= 0 or (negations and before & (_BOOSTS | _STRESSES)):
-                least, most = -_ANY, _ANY
-            elif but:
-                least = 0.0
-            if (value < 0) == (negations % 2 == 0):
-                least, most = -most, -least
-            low, high = low + least, high + most
+            least, most = _bounds(tokens, valence, flags, i, start, end)
+            signs |= (least <= 0) | 2 * (most >= 0)
+            if but >= 0:
+                # VADER halves what precedes "but" and adds half to the rest. It finds each valence by its value,
+                # so one that equals an earlier, scaled one throws it off.
+                clash |= rated == _COMPARED
+                for j in range(0 if clash else rated):
+                    clash |= least <= scaled[j, 1] + 1e-9 and scaled[j, 0] <= most + 1e-9
+                factor = 0.5 if i < but else 1.5
+                least, most = least * factor, most * factor
+                if not clash:
+                    scaled[rated, 0], scaled[rated, 1] = least, most
+            low, high, rated = low + least, high + most, rated + 1
+        if clash:
+            low, high = -_ANY if signs & 1 else 0.0, _ANY
         edge = min(_THRESHOLD + emphasis[text], 0.0)
-        verdicts[text] = 1 if high < edge - 1e-3 else 0 if low > edge + 1e-3 or low == 0 == high else -1
+        verdicts[text] = 1 if high < edge - 1e-3 else 0 if low > edge + 1e-3 or not signs & 1 else -1
     return verdicts
+
+
+@kernel
+def _bounds(
+    tokens: np.ndarray, valence: np.ndarray, flags: np.ndarray, i: int, start: int, end: int
+) -> tuple[float, float]:
+    """The least and the most that the rated word at `i` can add, before any "but"."""
+    before, near, negations, slack = 0, 0, 0, 0.0
+    for j in range(max(start, i - 3), min(end, i + 3)):
+        other = flags[tokens[j]]
+        near |= other
+        if j < i:
+            before |= other
+            negations += other & (_NEGATES | _RATED) == _NEGATES
+            slack += (other & _BOOSTS != 0) * (0.293 + 0.733 * (other & _CAPITALS != 0))
+    value = valence[tokens[i]]
+    least = abs(value) * 0.74**negations - slack
+    most = (abs(value) + 0.733 * (flags[tokens[i]] & _CAPITALS != 0)) * 0.74**negations + slack
+    most *= 1.25 if before & _STRESSES else 1
+    if near & _UNRULY or least <= 0 or (negations and before & (_BOOSTS | _STRESSES)):
+        return -_ANY, _ANY
+    return (-most, -least) if (value < 0) == (negations % 2 == 0) else (least, most)

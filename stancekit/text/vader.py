@@ -5,9 +5,10 @@ import html
 from collections import defaultdict
 from functools import cache
 
-from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer as Vader
+from vaderSentiment.vaderSentiment import NEGATE, SentimentIntensityAnalyzer as Vader
 
 NEGATIVE = -0.05
+_REACTS = frozenset([*NEGATE, "so", "this"])  # With "n't", all that the negation check reacts to.
 
 
 class _Analyzer(Vader):
@@ -16,6 +17,9 @@ class _Analyzer(Vader):
     @staticmethod
     def _negation_check(valence: float, words: list[str], start: int, i: int) -> float:
         low = max(i - 3, 0)
+        near = " ".join(words[low:i]).lower()
+        if "n't" not in near and _REACTS.isdisjoint(near.split()):
+            return valence
         return Vader._negation_check(valence, words[low : i + 1], start, i - low)
 
     @staticmethod

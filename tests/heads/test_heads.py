@@ -126,7 +126,7 @@ def test_leaving_out_an_author_in_closed_form_equals_fitting_without_them(form):
     source, shots = (
         Sample.of(rows, authors[rows], rng.integers(2, size=len(rows)), 2) for rows in np.split(np.arange(90), [60])
     )
-    scores, _ = coupled._ClosedForm(points).transfer(source, shots, points.other(np.arange(3)))
+    scores, _ = coupled._ClosedForm(points).transfer(source, shots, np.arange(3))
     centred = (sparse.csr_array(points.x).toarray() - points.mean) / np.sqrt(points.scale)
     for place, author, score in zip(shots.places, shots.authors, scores, strict=True):
         kept = source.authors != author

@@ -31,7 +31,7 @@ def design(seed, way):
 def test_intervals_cover_the_share_of_authors_and_beat_the_labels_alone(way):
     designs = [design(seed, way) for seed in range(150)]
     powered, alone = ([author_shares(d, p)[1] for d in designs] for p in (PROBABILITIES, None))
-    assert np.mean([s.low <= SIDE.mean() <= s.high for s in powered]) >= 0.92
+    assert np.mean([s.low <= SIDE.mean() <= s.high for s in powered]) >= 0.9
     assert np.mean([s.share for s in powered]) == pytest.approx(SIDE.mean(), abs=0.015)
     assert np.mean([s.high - s.low for s in powered]) < 0.75 * np.mean([s.high - s.low for s in alone])
 

@@ -1,0 +1,49 @@
+"""Frozen RoBERTa on the CPU, on 1,280 random posts of one target. The times leave out loading the model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+import stancekit as sk
+from benchmarks.common import Corpora, Row, timed
+from benchmarks.peers.pipeline import MODEL, load_roberta, transformers_encode
+from benchmarks.quality import grid, mean_f1
+from stancekit import runtime
+from stancekit.timing import recording
+
+
+def ours(texts: list[str], precision: str) -> tuple[float, np.ndarray]:
+    with runtime.using(device="cpu"), recording() as spans:
+        matrix = sk.encode(texts, MODEL, precision=precision)
+    return next(span.end - span.start for span in spans if span.path == ("encode",)), matrix
+
+
+def measure(corpora: Corpora) -> Iterator[Row]:
+    import torch
+    from sentence_transformers import SentenceTransformer
+
+    name, corpus = next(iter(corpora.items()))
+    rows = np.flatnonzero(corpus.posts["target"].to_numpy() == corpus.targets[0])
+    corpus = replace(corpus, posts=corpus.posts.take(np.random.default_rng(0).permutation(rows)[:1280]))
+    texts, cells = corpus.posts["text"].to_pylist(), grid(corpus, shots=400, seeds=range(20))
+
+    def f1(matrix: np.ndarray) -> float:
+        return mean_f1(cells, lambda tasks, _: sk.fit_head("coupled", sk.Vectors.of_posts(corpus.posts, matrix), tasks))
+
+    plain_seconds, plain = timed(transformers_encode, texts, *load_roberta())
+    for precision in ["float32"] + ["bfloat16"] * sk.has_bfloat16(torch.device("cpu")):
+        seconds, matrix = ours(texts, precision)
+        quality = f"F1 {f1(matrix):.3f}, peer {f1(plain):.3f}"
+        yield Row(f"RoBERTa, {precision}", name, "transformers, float32", plain_seconds, seconds, quality)
+        peer = SentenceTransformer(MODEL, device="cpu", model_kwargs={"dtype": getattr(torch, precision)})
+        peer.max_seq_length = 128
+        peer_seconds, theirs = timed(lambda peer=peer: peer.encode(texts, batch_size=16))
+        yield Row(
+            f"RoBERTa, {precision}",
+            name,
+            f"sentence-transformers, {precision}",
+            peer_seconds,
+            seconds,
+            f"peer F1 {f1(theirs):.3f}",
+        )

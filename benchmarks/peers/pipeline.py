@@ -1,0 +1,159 @@
+"""The paper's experiment as a researcher would assemble it: python pipeline.py CORPUS CELLS OUT.
+
+It uses pandas, scikit-learn, vaderSentiment, csrgraph, gensim, transformers and torch, and nothing of stancekit. CELLS
+is a JSON file of the rows to train and test on, so that both sides are scored on the same posts.
+"""
+
+import html
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+MODEL = "FacebookAI/roberta-base"
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+
+
+def load_roberta() -> tuple[Any, Any]:
+    from transformers import AutoModel, AutoTokenizer
+
+    return AutoTokenizer.from_pretrained(MODEL), AutoModel.from_pretrained(MODEL).eval()
+
+
+def transformers_encode(texts: list[str], tokenizer: Any, model: Any) -> np.ndarray:
+    import torch
+
+    parts = []
+    for start in range(0, len(texts), 128):
+        batch = tokenizer(
+            texts[start : start + 128], padding=True, truncation=True, max_length=128, return_tensors="pt"
+        )
+        with torch.inference_mode():
+            mask = batch["attention_mask"][..., None]
+            parts.append((model(**batch).last_hidden_state * mask).sum(1) / mask.sum(1))
+    return torch.cat(parts).numpy()
+
+
+def torch_head(
+    x: np.ndarray, y: np.ndarray, weights: np.ndarray, query: np.ndarray, classes: int, seed: int
+) -> np.ndarray:
+    import torch
+    from torch import nn
+
+    torch.manual_seed(seed)
+    x, weights, query = (torch.tensor(array, dtype=torch.float32) for array in (x, weights, query))
+    y = torch.tensor(y, dtype=torch.long)
+    layers = [nn.Linear(x.shape[1], 128), nn.ReLU(), nn.Dropout(0.2), nn.Linear(128, 64), nn.ReLU(), nn.Dropout(0.2)]
+    model = nn.Sequential(*layers, nn.Linear(64, classes))
+    optimiser = torch.optim.SGD(model.parameters(), 0.01, momentum=0.9)
+    for _ in range(100):
+        for batch in torch.randperm(len(x)).split(128):
+            optimiser.zero_grad()
+            (
+                nn.functional.cross_entropy(model(x[batch]), y[batch], reduction="none") * weights[batch]
+            ).mean().backward()
+            optimiser.step()
+    with torch.no_grad():
+        return model.eval()(query).softmax(1).numpy()
+
+
+def graphs(rows: Any, authors: set[str]) -> dict[str, Any]:
+    import pandas as pd
+    from sklearn.cluster import MeanShift
+    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+    def circles(frequencies: Any) -> np.ndarray:
+        model = MeanShift().fit(frequencies.to_numpy()[:, None])
+        return np.argsort(np.argsort(-model.cluster_centers_[:, 0]))[model.labels_] + 1
+
+    rows = rows[rows.user != rows.alter].assign(count=rows["count"].fillna(1) if "count" in rows else 1)
+    contacts, scores = rows[~rows.kind.isin(["like", "follow"])], SentimentIntensityAnalyzer().polarity_scores
+    texts = contacts.text.where(contacts.kind != "retweet").fillna("")
+    contacts = contacts.assign(negative=[scores(html.unescape(text))["compound"] <= -0.05 for text in texts])
+    ties = contacts.groupby(["user", "alter"], as_index=False).agg(
+        count=("count", "sum"), first=("time", "min"), last=("time", "max"), negative=("negative", "mean")
+    )
+    floor = min(pd.Timedelta(days=182.625), contacts.time.max() - contacts.time.min())
+    years = (ties.groupby("user")["last"].transform("max") - ties["first"]).clip(lower=floor) / pd.Timedelta(
+        days=365.25
+    )
+    ties = ties.assign(weight=ties["count"] / years).query("weight >= 1")
+    circle = ties.groupby("user").weight.transform(circles)
+
+    def accounts(edges: Any) -> Any:
+        return edges[edges.user.isin(authors)].assign(alter=lambda e: "account " + e.alter, weight=lambda e: e["count"])
+
+    follows = rows[rows.kind == "follow"]
+    return {
+        "ego": ties,
+        "ego-inner": ties[circle <= 2],
+        "ego-outer": ties[circle > 2],
+        "signed-ego": ties.assign(alter=ties.alter.where(ties.negative <= 0.17, "twin " + ties.alter)),
+        "likes": accounts(rows[rows.kind == "like"]),
+        "friends": accounts(follows),
+        "followers": accounts(follows.rename(columns={"user": "alter", "alter": "user"})),
+    }
+
+
+def node2vec(edges: Any, users: Any, seed: int) -> np.ndarray:
+    """A row for each of `users`; NaN for those who are not in the graph."""
+    import pandas as pd
+    from graphs import csrgraph_walker, skip_gram
+    from scipy import sparse
+
+    codes, names = pd.factorize(pd.concat([edges.user, edges.alter]))
+    matrix = sparse.csr_matrix((edges.weight.astype(np.float32), codes.reshape(2, -1)), (len(names),) * 2)
+    starts = np.random.default_rng(seed).permutation(np.tile(np.arange(len(names)), 10))
+    walks = np.minimum(csrgraph_walker(matrix + matrix.T, 1, 1, CORES)(starts), len(names) - 1)
+    return pd.DataFrame(skip_gram(walks.tolist(), len(names), seed, CORES), names).reindex(users).to_numpy()
+
+
+def f1(x: np.ndarray, y: np.ndarray, cell: dict[str, Any]) -> float:
+    """The head is told the target as stancekit's is: by the source's correlation with the shots."""
+    from sklearn.linear_model import Ridge
+    from sklearn.metrics import f1_score
+
+    train, test = np.array(cell["train"]), np.array(cell["test"])
+    shots, known, covered = (
+        np.arange(len(train)) >= len(train) - cell["shots"],
+        ~np.isnan(x[train, 0]),
+        ~np.isnan(x[test, 0]),
+    )
+    predicted = np.full(len(test), np.bincount(y[train[shots]]).argmax())
+    train, shots = train[known], shots[known]
+    x = (x - x[train].mean(0)) / x[train].std(0)
+    scores = Ridge((~shots).sum()).fit(x[train[~shots]], y[train[~shots]]).predict(x[train[shots]])
+    relation = np.corrcoef(scores, y[train[shots]])[0, 1]
+    labels, weights = (
+        np.where(~shots & (relation < 0), 1 - y[train], y[train]),
+        np.where(shots, 1, abs(relation) * shots.sum() / (~shots).sum()),
+    )
+    inputs, query = np.column_stack([x[train], shots]), np.column_stack([x[test[covered]], np.ones(covered.sum())])
+    predicted[covered] = torch_head(inputs, labels, weights / weights.mean(), query, 2, cell["seed"]).argmax(1)
+    return f1_score(y[test], predicted, average="macro")
+
+
+def main(corpus: Path, cells: list[dict[str, Any]]) -> dict[str, float]:
+    import pandas as pd
+
+    posts = pd.read_parquet(corpus / "posts.parquet").sort_values(["target", "id"], ignore_index=True)
+    y, needed = (
+        (posts.stance == "AGAINST").to_numpy(int),
+        sorted({row for c in cells for row in c["train"] + c["test"]}),
+    )
+    scores = {}
+    for name, edges in graphs(pd.read_parquet(corpus / "interactions.parquet"), set(posts.user)).items():
+        vectors = {seed: node2vec(edges, posts.user, seed) for seed in {cell["seed"] for cell in cells}}
+        scores[name] = np.mean([f1(vectors[cell["seed"]], y, cell) for cell in cells])
+    text = np.full((len(posts), 768), np.nan, np.float32)
+    text[needed] = transformers_encode(posts.text[needed].tolist(), *load_roberta())
+    return scores | {"roberta": np.mean([f1(text, y, cell) for cell in cells])}
+
+
+if __name__ == "__main__":
+    folder, cell_file, out = map(Path, sys.argv[1:])
+    os.chdir(out.parent)
+    out.write_text(json.dumps(main(folder, json.loads(cell_file.read_text()))))

@@ -1,0 +1,63 @@
+"""The paper's eight features on the whole grid, from process start to exit, with an empty cache.
+
+It runs on each corpus that has likes. Models are already downloaded. stancekit's kernels are compiled afresh.
+"""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+import stancekit as sk
+from benchmarks.common import PATHS, PEERS, Corpora, Row, timed_command
+from stancekit.workflows.run import plan_cells
+from stancekit.workflows.settings import resolve
+
+FEATURES = ["ego", "ego-inner", "ego-outer", "signed-ego", "likes", "friends", "followers", "roberta"]
+
+
+def measure(corpora: Corpora) -> Iterator[Row]:
+    for name, corpus in corpora.items():
+        if "kind.like" not in corpus.offers:
+            continue
+        cells = [
+            {"train": c.train.tolist(), "test": c.test.tolist(), "shots": c.shots, "seed": c.seed}
+            for c in plan_cells(corpus, resolve({}))[1]
+        ]
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            (folder / "cells.json").write_text(json.dumps(cells))
+            command = [
+                "-m",
+                "stancekit",
+                "run",
+                PATHS[name],
+                "--features",
+                ",".join(FEATURES),
+                "--head",
+                "mlp",
+                "--device",
+                "cpu",
+            ]
+            ours = {}
+            for precision in ("auto", "float32"):
+                out = folder / precision
+                cold = {"STANCEKIT_CACHE": str(out / "cache"), "NUMBA_CACHE_DIR": str(out / "kernels")}
+                seconds, _ = timed_command(*command, "--set", f"roberta.precision={precision}", "--out", out, **cold)
+                rows = sk.open_run(out).summary(by=()).to_pylist()
+                ours[precision] = seconds, np.mean([row["mean"] for row in rows if row["feature"] in FEATURES])
+            peer_seconds, _ = timed_command(
+                PEERS / "pipeline.py", PATHS[name], folder / "cells.json", folder / "f1.json"
+            )
+            peer_f1 = np.mean(list(json.loads((folder / "f1.json").read_text()).values()))
+        for precision, (seconds, f1) in ours.items():
+            yield Row(
+                f"whole grid, precision {precision}",
+                name,
+                "assembled",
+                peer_seconds,
+                seconds,
+                f"F1 {f1:.3f}, peer {peer_f1:.3f}",
+            )
