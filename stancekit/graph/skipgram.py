@@ -76,6 +76,8 @@ def _train(
         for i in range(4):  # Places past the end get no weight.
             path[length + i] = path[length - 1]
         for i in range((length // 4 + 2) * shared):
+            prefetch(noise, 3 * np.int64(pick_slot(mix(counter + np.uint64(i + 1)), 0, len(noise))))
+        for i in range((length // 4 + 2) * shared):
             counter += np.uint64(1)
             bits = mix(counter)
             drawn[i] = pick_outcome(bits, noise, pick_slot(bits, 0, len(noise))) * width
@@ -84,6 +86,10 @@ def _train(
             counter += np.uint64(1)
             reach: int = 1 + np.int64(pick_slot(mix(counter), 0, window))  # type: ignore[assignment]
             low, high = max(0, first - reach), min(length, first + 4 + reach)
+            for i in range(first + 4, min(first + 8, length)):  # On a large graph, rows come from main memory.
+                for d in range(0, width, 16):
+                    prefetch(inputs, path[i] + d)
+                    prefetch(outputs, path[min(i + window, length - 1)] + d)
             for j in range(shared):
                 rows[j] = drawn[first // 4 * shared + j]
             for j in range(high - low + 1):
