@@ -76,7 +76,10 @@ class Corpus:
     def sql(self, query: str, **tables: pa.Table) -> pa.Table:
         """The result of a DuckDB query on `posts`, `interactions`, `contacts` and any tables given."""
         with self.connect(**tables) as db:
-            return db.sql(query).to_arrow_table()
+            table = db.sql(query).to_arrow_table()
+        # Counts are decimals in a query, so that they add up alike in any order. NumPy needs floats.
+        fields = [f.with_type(pa.float64()) if pa.types.is_decimal(f.type) else f for f in table.schema]
+        return table.cast(pa.schema(fields))
 
     def unlabelled(self, columns: Iterable[str] = ()) -> "Corpus":
         """What a feature may see: no stance, and of the other columns only those that it asks for."""

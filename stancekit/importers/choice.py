@@ -59,6 +59,8 @@ class Choice:
 
 
 def _matcher(name: str, pattern: str) -> Callable[[Item], object]:
+    if not name:
+        raise StancekitError(f"--target ={pattern} has no name. Write NAME=REGEX.")
     if found := _COMMUNITY.fullmatch(pattern):
         community = found[1].lower()
         return lambda item: item.community and item.community.lower() == community

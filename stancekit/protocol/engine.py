@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from stancekit import runtime
 from stancekit.contract.task import Prediction, Task
 from stancekit.contract.vectors import Vectors
 from stancekit.corpus.corpus import Corpus
 from stancekit.errors import StancekitError
+from stancekit.graph.graph import Graph
 from stancekit.progress import bar, log
 from stancekit.protocol.executors import executor
 from stancekit.protocol.pool import Pool
@@ -49,19 +52,24 @@ class _Unit:
         posts = self.tasks[0].posts
         vectors = self.feature.embed(self.built, self.built_key, posts, self.seed)
         built = self.built if self.feature.takes("predict", "built") else None
-        if vectors is not None and len(vectors.keys) and vectors.by == "user" and (vectors.locate(posts) < 0).all():
-            raise StancekitError(
-                f"The feature {self.feature.name!r} covers no author. The posts have users such as "
-                f"{posts['user'][0].as_py()!r}, and the interactions such as {vectors.keys[0].as_py()!r}. Use the "
-                "same kind of id in both tables."
-            )
         if vectors is not None and not len(vectors.keys):
             log.warning("%s finds nothing to embed in this corpus, and abstains on every post.", self.feature.name)
+        elif vectors is not None and vectors.by == "user":
+            _check_overlap(self.feature, vectors.keys, posts)
         return replace(self, built=built, vectors=vectors)
 
     def answer(self) -> list[Prediction]:
         unit = self if self.vectors is not None else self.embedded()
         return self.feature.predict(unit.built, self.built_key, unit.vectors, self.tasks, self.seed, self.head)
+
+
+def _check_overlap(feature: Feature, users: pa.Array, posts: pa.Table) -> None:
+    if len(users) and not pc.any(pc.is_in(users, posts["user"])).as_py():
+        raise StancekitError(
+            f"The feature {feature.name!r} covers no author. The posts have users such as "
+            f"{posts['user'][0].as_py()!r}, and the interactions such as {users[0].as_py()!r}. Use the same kind of id "
+            "in both tables."
+        )
 
 
 def make_tasks(feature: Feature, corpus: Corpus, pool: Pool, questions: Sequence[Question]) -> list[Task]:
@@ -86,9 +94,10 @@ def answer(
         for feature in features:
             tasks = make_tasks(feature, corpus, pool, questions)
             built = feature.build(corpus)
-            whole = _Unit(
-                feature, built, digest(built) if runtime.current().cache else "", None, tasks, questions[0].seed, head
-            )
+            if isinstance(built, Graph):
+                _check_overlap(feature, built.users, tasks[0].posts)
+            key = digest(built) if runtime.current().cache else ""
+            whole = _Unit(feature, built, key, None, tasks, questions[0].seed, head)
             seeded = feature.takes("embed", "seed")
             whole = whole if seeded else submit(whole.embedded).result()
             feature.check_memory(built, min(len(by_seed), runtime.current().jobs))

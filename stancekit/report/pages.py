@@ -83,8 +83,10 @@ def run_page(run: Any, whole: bool = True) -> str:
 
 
 def predict_page(accuracy: pa.Table, shares: pa.Table, info: Mapping[str, Any], whole: bool = True) -> str:
-    if info["group_by"] in ("user",):  # Groups that are users would put their ids on the page.
-        shares = shares.filter([row["population"].endswith(row["target"]) for row in shares.to_pylist()])
+    # A tiny group is as good as a name, and may be one.
+    shares = shares.filter(
+        [row["authors"] >= 5 or row["population"].endswith(row["target"]) for row in shares.to_pylist()]
+    )
     bars: dict[str, list[tuple[str, float, float, float, str]]] = {}
     for row in shares.to_pylist():
         if not math.isnan(row["share"]):

@@ -66,18 +66,17 @@ def import_files(
         "options": settled,
         "files": before["files"] if before and before["options"] == settled else {},
     }
+    unchanged = before if before and before["finished"] and all((folder / n).exists() for n in _TABLES) else None
     for sha, path in paths.items():
         if sha in info["files"] and _staged(folder, sha, settled).exists():
             log.info("Passed over %s: it is in the corpus already.", path.name)
         elif entry := _stage(path, _staged(folder, sha, settled), choice, pseudonyms):
-            info["files"][sha] = entry
-            if not (before and before["finished"]):
-                CORPUS.write(folder, info, finished=False)
-            before = None if before and before["finished"] else before
+            info["files"][sha], unchanged = entry, None
+            CORPUS.write(folder, info, finished=False)
     if not info["files"]:
         raise StancekitError(f"Found no export to import. stancekit reads {_KNOWN}. A plain table needs no import.")
-    if before and before["finished"] and all((folder / name).exists() for name in _TABLES):
-        return before
+    if unchanged:
+        return unchanged
 
     CORPUS.write(folder, info, finished=False)
     staged = sorted(_staged(folder, sha, settled) for sha in info["files"])

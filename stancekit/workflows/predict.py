@@ -76,7 +76,6 @@ def predict(
         "vote": next((group.vote for group in reversed(chosen.groups.values())), None),
         "classes": pool.classes,
         "synthetic": data.synthetic,
-        "group_by": group_by,
         "notes": list(_notes(pool, found)),
         "stack_weights": {target: result.weights for target, result in found.items() if result.weights},
         "confusion": {target: _confusion(result) for target, result in found.items()},

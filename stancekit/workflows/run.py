@@ -1,5 +1,6 @@
 """`run`: features scored in the few-shot protocol."""
 
+import json
 import platform
 import time
 from collections.abc import Sequence
@@ -107,7 +108,8 @@ def _describe(
         for f in chosen.features
     }
     versions = {name: metadata.version(name) for name in _LIBRARIES.split()}
-    data = [sorted(corpus.hashes.values()), corpus.fingerprint]
+    read_as = [corpus.posts[name].to_pylist() for name in ("id", "user", "target", "stance")]
+    data = [sorted(corpus.hashes.values()), corpus.interactions_hash, settings["column"], json.dumps(read_as)]
     code = [versions["stancekit"], [feature.code_version for feature in chosen.features]]
     return {
         "id": digest(data, code, described, [resolved[name] for name in _RESULT_OPTIONS]),

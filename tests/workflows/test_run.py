@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from sklearn.metrics import f1_score
@@ -101,7 +102,7 @@ def test_out_never_overwrites_another_run_or_a_users_file(demo, tmp_path, files)
         sk.run(demo, features="ego", out=files(scores_csv="mine"), **SMALL)
 
 
-@pytest.mark.parametrize("feature", ["ego", "likes"])
+@pytest.mark.parametrize("feature", ["ego", "likes", "contacts", "propagation", "communities"])
 def test_ids_that_match_no_author_are_an_error_that_shows_both(demo, feature):
     renamed = with_column(demo, "user", [f"@{user}" for user in demo.posts["user"].to_pylist()])
     with pytest.raises(sk.StancekitError, match=r"'@u\d+'.*'u\d+'"):
@@ -140,3 +141,14 @@ def test_listing_imports_neither_torch_nor_numba(word, shown):
     assert shown in done.stdout
     assert "typer" in imported
     assert not imported & {"torch", "numba"}
+
+
+def test_every_feature_copes_with_a_tiny_gappy_corpus(files, tiny_model):
+    posts = "".join(f"u{i},t,{'pro' if i % 2 else 'anti'},{'' if i % 5 else 'a plan'}\n" for i in range(40))
+    rows = "user,alter,kind,text\nu1,u2,reply,\nu1,x,like,\nu3,u4,follow,\nx,y,reply,hello\n"
+    folder = files(posts_csv="user,target,stance,text\n" + posts, rows_csv=rows)
+    run = sk.run(
+        folder, features=[*built_in(), "auto"], shots=[1, 19], seeds=[1, 2], set=quick_options(built_in(), tiny_model)
+    )
+    assert np.isfinite(run.predictions["p_favor"]).all()
+    assert max(run.scores.filter(pc.field("feature") == "ego")["coverage"].to_pylist()) < 0.2
