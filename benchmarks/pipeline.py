@@ -41,23 +41,16 @@ def measure(corpora: Corpora) -> Iterator[Row]:
                 "--device",
                 "cpu",
             ]
-            ours = {}
-            for precision in ("auto", "float32"):
-                out = folder / precision
-                cold = {"STANCEKIT_CACHE": str(out / "cache"), "NUMBA_CACHE_DIR": str(out / "kernels")}
-                seconds, _ = timed_command(*command, "--set", f"roberta.precision={precision}", "--out", out, **cold)
-                rows = sk.open_run(out).summary(by=()).to_pylist()
-                ours[precision] = seconds, np.mean([row["mean"] for row in rows if row["feature"] in FEATURES])
             peer_seconds, _ = timed_command(
                 PEERS / "pipeline.py", PATHS[name], folder / "cells.json", folder / "f1.json"
             )
             peer_f1 = np.mean(list(json.loads((folder / "f1.json").read_text()).values()))
-        for precision, (seconds, f1) in ours.items():
-            yield Row(
-                f"whole grid, precision {precision}",
-                name,
-                "assembled",
-                peer_seconds,
-                seconds,
-                f"F1 {f1:.3f}, peer {peer_f1:.3f}",
-            )
+            for precision in ("auto", "float32"):
+                out = folder / precision
+                cold = {"STANCEKIT_CACHE": str(out / "cache"), "NUMBA_CACHE_DIR": str(out / "kernels")}
+                seconds, _ = timed_command(*command, "--set", f"roberta.precision={precision}", "--out", out, **cold)
+                f1 = np.mean(
+                    [row["mean"] for row in sk.open_run(out).summary(by=()).to_pylist() if row["feature"] in FEATURES]
+                )
+                quality = f"F1 {f1:.3f}, peer {peer_f1:.3f}"
+                yield Row(f"whole grid, precision {precision}", name, "assembled", peer_seconds, seconds, quality)

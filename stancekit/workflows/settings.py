@@ -146,7 +146,9 @@ def _normalised(given: Mapping[str, Any]) -> dict[str, Any]:
         elif key in _COMMA_LISTS:
             value = [part.strip() for item in as_list(value) for part in str(item).split(",") if part.strip()]
         elif key in _LISTS:
-            value = [":".join(item) if isinstance(item, tuple | list) else str(item) for item in as_list(value)]
+            value = [
+                ":".join(map(str, item)) if isinstance(item, tuple | list) else str(item) for item in as_list(value)
+            ]
         layer[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
     return layer
 
