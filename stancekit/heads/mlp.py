@@ -22,9 +22,7 @@ def solve(matrix: Any, problems: Sequence[Problem], seed: int) -> Iterator[np.nd
         rows = align(matrix, problem)
         rng = np.random.default_rng(seed)
         layers = initial_layers(rows.inputs.shape[1], problem.classes, rng)
-        # Small training sets repeat within an epoch, or 24 labels would get only 100 steps.
-        repeats = -(-3 * BATCH // len(rows.labels))
-        order = np.stack([rng.permutation(repeats * len(rows.labels)) % len(rows.labels) for _ in range(EPOCHS)])
+        order = np.stack([rng.permutation(len(rows.labels)) for _ in range(EPOCHS)])
         train(layers, rows.inputs, rows.labels, rows.weights, order, DROPOUT, seed)
         yield forward(layers, rows.query)
 
