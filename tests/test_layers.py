@@ -19,7 +19,7 @@ def imports(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_a_layer_imports_only_from_those_below_it():
+def test_a_layer_imports_only_from_earlier_ones():
     for path in set((ROOT / "stancekit").rglob("*.py")) - {ROOT / "stancekit/__init__.py"}:
         layer = path.relative_to(ROOT / "stancekit").parts[0].removesuffix(".py")
         for package, *inner in (name.split(".") for name in imports(path)):

@@ -141,8 +141,11 @@ class Feature:
 
         def compute() -> list[Prediction]:
             if own:
-                answers = self._call("predict", built=built, vectors=vectors, tasks=tasks, seed=seed)
-                return results.as_predictions(answers, tasks)
+                posed = [task for task in tasks if len(task.query_rows)]  # A fold of few authors may be empty.
+                given = self._call("predict", built=built, vectors=vectors, tasks=posed, seed=seed)
+                answers = results.as_predictions(given, posed)
+                nothing, remaining = answers[0][:0], iter(answers)
+                return [next(remaining) if len(task.query_rows) else nothing for task in tasks]
             assert vectors is not None
             return fit_head(head, vectors, tasks, seed)
 

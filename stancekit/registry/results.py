@@ -72,7 +72,7 @@ def _as_prediction(result: Any, task: Task) -> Prediction:
     if isinstance(result, tuple) and len(result) == 2 and np.ndim(result[0]) == 2:
         result = Prediction(*result)
     if not isinstance(result, Prediction):
-        result = Prediction(result if rows else np.empty((0, classes)), np.ones(rows, bool))
+        result = Prediction(result, np.ones(rows, bool))
     scores, covered = np.asarray(result.probabilities, np.float64), np.asarray(result.covered, bool)
     if scores.shape != (rows, classes) or covered.shape != (rows,):
         raise PluginError(

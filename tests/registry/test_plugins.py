@@ -163,3 +163,10 @@ def test_python_on_tables_and_the_command_line_on_files_agree(cli, demo, tmp_pat
     sk.clear_cache()
     assert cli("run", ".", "--features", "ego,ngrams", *SMALL_FLAGS, "--out", "r").status == 0
     assert pq.read_table(tmp_path / "r/predictions.parquet") == expected
+
+
+def test_a_hook_is_never_given_a_task_without_a_query(files):
+    source = HOOK + "def predict(tasks): return [np.vstack([[0.6, 0.4] for _ in task.query_rows]) for task in tasks]"
+    folder = files(idea_py=source, posts_csv="user,target,stance\na,t,pro\nb,t,anti\nc,t,\n")
+    result = sk.predict(folder, features="idea", plugin=folder / "idea.py")
+    assert result.predictions["predicted"].to_pylist() == ["FAVOR"]
