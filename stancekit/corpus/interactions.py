@@ -6,7 +6,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from stancekit.corpus import sql
-from stancekit.corpus.cells import check_ids, check_texts, id_expression
+from stancekit.corpus.cells import check_texts, id_expression
 from stancekit.corpus.names import KIND_OF, KINDS, MISSING, kind_of_file, plain
 from stancekit.corpus.sources import Source
 from stancekit.corpus.times import time_expression
@@ -34,8 +34,7 @@ class Interactions:
 @cached
 def read_interactions(source: Source, roles: dict[str, str], dates: str | None) -> Interactions:
     with sql.connect(source.memory) as db:
-        for role in ("user", "alter"):
-            check_ids(db, source.scan, roles[role], source.name)
+        user, alter = (id_expression(db, source.scan, roles[role], source.name) for role in ("user", "alter"))
         text = "NULL::VARCHAR"
         if "text" in roles:
             cell = f"{sql.name(roles['text'])}::VARCHAR"  # Trimming is slow, and only a blank start calls for it.
@@ -45,9 +44,8 @@ def read_interactions(source: Source, roles: dict[str, str], dates: str | None) 
         if "time" in roles:
             time = time_expression(db, source.scan, roles["time"], dates, source.name)
         kind, kinds, undirected = _kinds(db, source, roles)
-        rows = f"""SELECT {id_expression(roles["user"])} AS user, {id_expression(roles["alter"])} AS alter,
-            {kind} AS kind, {time} AS time, {text} AS text, {_count(db, source, roles.get("count"))} AS count,
-            {undirected} AS undirected FROM {source.scan}"""
+        rows = f"""SELECT {user} AS user, {alter} AS alter, {kind} AS kind, {time} AS time, {text} AS text,
+            {_count(db, source, roles.get("count"))} AS count, {undirected} AS undirected FROM {source.scan}"""
         whole = "user IS NOT NULL AND alter IS NOT NULL"
         summary = db.sql(
             f"""SELECT kind, count(*) FILTER ({whole} AND count > 0), count(time), count(text),

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stancekit.corpus import sql
-from stancekit.corpus.cells import check_ids, check_texts, id_expression
+from stancekit.corpus.cells import check_texts, id_expression
 from stancekit.corpus.names import IRRELEVANT, Reading, tidy
 from stancekit.corpus.sources import Source
 from stancekit.corpus.times import time_expression
@@ -33,8 +33,7 @@ def read_rows(source: Source, roles: dict[str, str], reading: Reading) -> pa.Tab
         cells = dict.fromkeys(COLUMNS, "NULL::VARCHAR")
         for role, column in roles.items():
             if role in ("id", "user"):
-                check_ids(db, "sheet", column, source.name)
-                cells[role] = id_expression(column)
+                cells[role] = id_expression(db, "sheet", column, source.name)
             elif role == "time":
                 cells[role] = time_expression(db, "sheet", column, reading.dates, source.name)
             else:

@@ -152,3 +152,11 @@ def test_the_user_can_settle_the_date_order(files):
 def test_bad_input_names_its_cause(files, content, message):
     with pytest.raises(sk.StancekitError, match=message):
         sk.load(files(a_csv=content))
+
+
+@pytest.mark.parametrize("spelt", ["12", " 12", "12 ", "12\u00a0", "12.0", " 12.0 "])
+def test_one_untidy_id_among_tidy_ones_is_tidied(spelt):
+    rows = pa.table({"user": ["a", "a", "a", "a"], "alter": ["12", spelt, "b.0", ""]})
+    for table in (rows, rows.slice(0, 3)):
+        ties = sk.ties(sk.load(interactions=table)).to_pylist()
+        assert {tie["alter"]: tie["count"] for tie in ties} == {"12": 2, "b.0": 1}
