@@ -1,24 +1,43 @@
-"""Usage: python -m benchmarks.scale FOLDER [SIZE...]. Time and peak memory on ever larger synthetic corpora."""
+"""Usage: python -m benchmarks.scale FOLDER [SIZE...]. Time and peak memory on ever larger synthetic corpora.
+
+The last corpus has one ego with a million alters.
+"""
 
 import shutil
 import sys
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from benchmarks.common import timed_command
+from stancekit.corpus.demo import synthetic_interactions, write_synthetic
+
+
+def write_hub(folder: Path, alters: int = 1_000_000) -> None:
+    write_synthetic(folder, alters)
+    rows = synthetic_interactions(alters, alters, seed=1).to_pydict()
+    rows |= {"user": ["u0"] * alters, "alter": [f"u{i + 1}" for i in range(alters)], "kind": ["reply"] * alters}
+    pq.write_table(pa.table(rows), folder / "replies.parquet")
+
+
+def measure(name: str, write: Callable[[Path], None], folder: Path) -> None:
+    folder.mkdir(parents=True)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:  # A child's peak memory is never below its parent's.
+        pool.submit(write, folder / "corpus").result()
+    for command, *more in (["egonet"], ["run", "--features", "ego,contacts", "--seeds", "24", "--shots", "100"]):
+        words = ["-m", "stancekit", command, folder / "corpus", *more, "--out", folder / command]
+        seconds, peak = timed_command(*words, STANCEKIT_CACHE=str(folder / f"{command} cache"))
+        print(f"| {name} | `{command}` | {seconds:.1f} | {peak / 1e9:.2f} |", flush=True)
+    shutil.rmtree(folder)
+
 
 if __name__ == "__main__":
     print("| interactions | command | seconds | peak GB |\n|--:|---|--:|--:|")
     for size in map(int, map(float, sys.argv[2:] or ["1e6", "1e7", "1e8"])):
-        folder = Path(sys.argv[1], str(size))
-        folder.mkdir(parents=True)
-        # In a process of its own: a child's peak memory is never below its parent's.
-        writer = (
-            "import sys, pathlib, stancekit.corpus.demo as d; d.write_synthetic(pathlib.Path(sys.argv[1]), "
-            "int(sys.argv[2]))"
-        )
-        timed_command("-c", writer, folder / "corpus", size)
-        for command, *more in (["egonet"], ["run", "--features", "ego,contacts", "--seeds", "24", "--shots", "100"]):
-            words = ["-m", "stancekit", command, folder / "corpus", *more, "--out", folder / command]
-            seconds, peak = timed_command(*words, STANCEKIT_CACHE=str(folder / f"{command} cache"))
-            print(f"| {size:,} | `{command}` | {seconds:.1f} | {peak / 1e9:.2f} |", flush=True)
-        shutil.rmtree(folder)
+        measure(f"{size:,}", partial(write_synthetic, interactions=size), Path(sys.argv[1], str(size)))
+    measure("an ego with a million alters", write_hub, Path(sys.argv[1], "hub"))
