@@ -91,10 +91,9 @@ def _announce(trainer: _Trainer, fresh: Any, tasks: Sequence[Task], posts: int, 
     trainer.backward(network, tokens, np.zeros(len(tokens), int), np.arange(len(tokens)))
     minutes = (time.perf_counter() - start) / len(tokens) * posts / 60
     log.warning(
-        "Fine-tuning on a CPU will take about %s for the %d cells of seed %d. The frozen encoder takes minutes "
+        "Fine-tuning on a CPU will take about %s for seed %d alone. The frozen encoder takes minutes "
         "in all: use the feature roberta, or --text-feature roberta with a preset.",
         f"{minutes / 60:,.0f} hours" if minutes > 120 else f"{max(minutes, 1):.0f} min",
-        len(tasks),
         seed,
     )
 
