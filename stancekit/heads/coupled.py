@@ -49,14 +49,11 @@ def _solve(model: "_ClosedForm | _Folded", problem: Problem) -> np.ndarray:
     )
     said = [model.transfer(source, shots, problem.query) for source in sources]
     if not len(shots.places):  # With nothing to tell the relation from, the sources are taken as alike.
-        return softmax(4 * np.mean([theirs for _, theirs in said], 0))
+        return softmax(4 * model.scores(np.mean([theirs for _, theirs in said], 0), problem.query))
     # A source speaks on FAVOR against AGAINST, and on NONE apart, so each has a coefficient of its own.
     axes = np.column_stack([problem.polarity / 2, *([problem.polarity == 0] if problem.classes > 2 else [])])
-    hints = [
-        np.hstack([np.ones((size, 1)), *(pair[side] @ axes for pair in said)])
-        for side, size in enumerate((len(shots.places), len(problem.query)))
-    ]
-    left_out, scores = model.fit(shots, hints[0], problem.query, hints[1])
+    hints = np.hstack([np.ones((len(shots.places), 1)), *(own @ axes for own, _ in said)])
+    left_out, scores = model.fit(shots, hints, problem.query, [theirs @ axes for _, theirs in said])
     weights = shots.weights * (shots.shares @ (1 / np.maximum(shots.level, 1e-9)))  # Macro F1 weighs classes equally.
     weights *= shots.weights.sum() / weights.sum()
     [slope], bias = fit_weights(left_out[..., None], shots.shares, weights, prior=2.0, precision=0.2, floor=0.2)
@@ -69,8 +66,10 @@ def _solve(model: "_ClosedForm | _Folded", problem: Problem) -> np.ndarray:
 
 
 class _ClosedForm:
+    """Dual coefficients stand in for scores on the queries until the end, so the queries are passed over once."""
+
     def __init__(self, points: Points) -> None:
-        self.points = points
+        self.points, self.scores = points, points.scores
         self._sources: dict[bytes, tuple] = {}
 
     def transfer(self, source: Sample, shots: Sample, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -87,10 +86,10 @@ class _ClosedForm:
         own = across @ duals
         shot, row = np.nonzero(shots.authors[:, None] == source.authors)
         np.subtract.at(own, shot, np.einsum("ij,ij->i", across[shot], precision[row])[:, None] * errors[row])
-        return own, points.scores(source.places, duals, queries)
+        return own, points.spread(source.places, duals)
 
     def fit(
-        self, shots: Sample, hints: np.ndarray, queries: np.ndarray, query_hints: np.ndarray
+        self, shots: Sample, hints: np.ndarray, queries: np.ndarray, query_hints: list[np.ndarray]
     ) -> tuple[np.ndarray, np.ndarray]:
         """Scores for the shots, each without its own author, and for the queries."""
         points, goal = self.points, shots.shares - shots.level
@@ -101,8 +100,11 @@ class _ClosedForm:
             errors = left_out_errors(precision, duals, shots)
             trials.append((shots.weights @ (errors**2).sum(1), penalty, duals, goal - errors))
         _, penalty, duals, left_out = min(trials, key=lambda trial: trial[0])
-        scores = points.scores(shots.places, duals, queries)
-        return left_out, scores + penalty * RELATION * query_hints @ (hints.T @ duals)
+        level, *relations = penalty * RELATION * hints.T @ duals
+        whole = points.spread(shots.places, duals)
+        if query_hints:
+            whole += np.hstack(query_hints) @ relations
+        return left_out, points.scores(whole, queries) + level
 
 
 class _Folded:
@@ -110,6 +112,9 @@ class _Folded:
 
     def __init__(self, points: Points) -> None:
         self.points = points
+
+    def scores(self, said: np.ndarray, queries: np.ndarray) -> np.ndarray:
+        return said
 
     def transfer(self, source: Sample, shots: Sample, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         x, nobody = self.points.x, np.full(len(queries), -1)
@@ -120,15 +125,14 @@ class _Folded:
         return scores[: len(shots.places)], scores[len(shots.places) :]
 
     def fit(
-        self, shots: Sample, hints: np.ndarray, queries: np.ndarray, query_hints: np.ndarray
+        self, shots: Sample, hints: np.ndarray, queries: np.ndarray, query_hints: list[np.ndarray]
     ) -> tuple[np.ndarray, np.ndarray]:
         trials, nobody = [], np.full(len(queries), -1)
+        theirs = np.hstack([np.ones((len(queries), 1)), *query_hints])
         for penalty in np.array(PENALTIES[::2]) * self.points.scale:
             size = np.sqrt(penalty * RELATION)
-            x, others = (
-                _join([self.points.x[shots.places], size * hints], 1),
-                _join([self.points.other(queries), size * query_hints], 1),
-            )
+            x = _join([self.points.x[shots.places], size * hints], 1)
+            others = _join([self.points.other(queries), size * theirs], 1)
             trials.append(by_folds(x, shots, penalty, others, nobody))
         return min(trials, key=lambda trial: shots.weights @ ((shots.shares - shots.level - trial[0]) ** 2).sum(1))
 

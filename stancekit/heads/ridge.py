@@ -49,15 +49,20 @@ class Points:
         along = (x @ self.mean - self.mean @ self.mean / 2).astype(np.float32)
         return (gram - along - along[:, None]) / np.float32(self.scale)
 
-    def scores(self, places: np.ndarray, duals: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """What the model with some dual coefficients says of any rows. A fold's rows are in the Gram matrix already."""
-        if np.isin(rows, self.rows).all():
-            return self.gram[np.searchsorted(self.rows, rows)][:, places] @ duals
-        spread = np.zeros((len(self.rows), duals.shape[1]), np.float32)
-        np.add.at(spread, places, duals)
-        slopes = (self.x.T @ spread - self.mean[:, None] * spread.sum(0)) / np.float32(self.scale)
+    def scores(self, duals: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """What the model with a dual coefficient for each point says of any rows of the matrix."""
+        duals = duals.astype(np.float32)
+        if np.isin(rows, self.rows).all():  # A fold's rows are in the Gram matrix already.
+            return self.gram[np.searchsorted(self.rows, rows)] @ duals
+        slopes = (self.x.T @ duals - self.mean[:, None] * duals.sum(0)) / np.float32(self.scale)
         distinct, which = np.unique(rows, return_inverse=True)
         return (self.other(distinct) @ slopes - self.mean @ slopes)[which]
+
+    def spread(self, places: np.ndarray, duals: np.ndarray) -> np.ndarray:
+        """The dual coefficients of some points, as a row for every point."""
+        whole = np.zeros((len(self.rows), duals.shape[1]))
+        np.add.at(whole, places, duals)
+        return whole
 
 
 @dataclass(frozen=True, eq=False)
