@@ -69,8 +69,9 @@ def _json_lines(table: pa.Table, path: Path, _: Collection[str]) -> None:
 
 
 def _parquet(table: pa.Table, path: Path, _: Collection[str]) -> None:
-    # Without Arrow's own schema, dictionary-encoded columns are read back as plain strings.
-    pq.write_table(table, path, compression="zstd", store_schema=False)
+    # Without Arrow's own schema, dictionary-encoded columns are read back as plain strings. With Parquet's
+    # dictionaries, every row group would repeat all the names.
+    pq.write_table(table, path, compression="zstd", store_schema=False, use_dictionary=False)
 
 
 _WRITERS: dict[str, Callable[[pa.Table, Path, Collection[str]], None]] = {
