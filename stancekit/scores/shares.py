@@ -54,11 +54,19 @@ def author_shares(design: Design, probabilities: np.ndarray | None, among: np.nd
     estimate = np.clip(trust * guesses[posted].mean(0) + weights @ errors, 0, None)
     estimate /= estimate.sum()
 
-    variance = leverage @ centred(errors) ** 2
+    # Each error is measured from the mean of the others, as in a jackknife: a heavy author pulls the mean their way.
+    variance = leverage @ (centred(errors) / np.maximum(1 - weights, 1e-9)[:, None]) ** 2
     # A sample may show no error of a good model, so the variance allows for half of one, on a heavy author.
     variance += leverage @ leverage / max(leverage.sum(), 1e-300) / 4
     # An author's labelled posts may not show their commonest label.
     variance += (chance * weights**2) @ (design.lapse / labelled * (1 - labelled / posts[seen]))
-    margin = stdtrit(max(1 / (weights @ weights) - 1, 1), 0.975) * np.sqrt(variance)
-    bounds = zip(estimate, np.maximum(estimate - margin, 0), np.minimum(estimate + margin, 1), strict=True)
-    return [Share(float(share), float(low), float(high), population, sample) for share, low, high in bounds]
+    bounds = _wilson(estimate, variance, stdtrit(max(1 / (weights @ weights) - 1, 1), 0.975))
+    return [Share(*map(float, figures), population, sample) for figures in zip(estimate, *bounds, strict=True)]
+
+
+def _wilson(share: np.ndarray, variance: np.ndarray, quantile: float) -> tuple[np.ndarray, np.ndarray]:
+    """Wilson's interval, for the simple sample that has this variance. A symmetric one misses small shares."""
+    spread = share * (1 - share)
+    pull = quantile**2 * variance / np.maximum(spread, np.sqrt(variance) + 1e-300)  # Also finite at a share of 0.
+    middle, margin = (share + pull / 2) / (1 + pull), np.sqrt(pull * spread + pull**2 / 4) / (1 + pull)
+    return np.clip(middle - margin, 0, share), np.clip(middle + margin, share, 1)

@@ -49,3 +49,15 @@ def test_with_every_post_labelled_the_share_is_exact_and_counts_commonest_labels
     whole = Design(np.array([0, 0, 0, 1, 1, 2]), np.array([0, 0, 1, 0, 1, 1]), np.full(6, "post"), 2)
     share = author_shares(whole, np.full((6, 2), 0.5))[0]
     assert (share.share, share.low, share.high, share.authors) == pytest.approx((0.5, 0.5, 0.5, 3))
+
+
+def test_the_interval_covers_a_rare_stance():
+    rare = (np.arange(900) % 25 == 0).astype(int)
+    shares = []
+    for seed in range(300):
+        drawn = np.isin(np.arange(len(AUTHORS)), np.random.default_rng(seed).choice(len(AUTHORS), 150, replace=False))
+        shares += author_shares(
+            Design(AUTHORS, np.where(drawn, rare[AUTHORS], -1), np.full(len(drawn), "post"), 2), None
+        )[1:]
+    assert np.mean([s.low <= rare.mean() <= s.high for s in shares]) >= 0.93
+    assert all(0 <= s.low <= s.share <= s.high < 0.3 for s in shares)
