@@ -61,7 +61,8 @@ def author_shares(design: Design, probabilities: np.ndarray | None, among: np.nd
     # An author's labelled posts may not show their commonest label.
     variance += (chance * weights**2) @ (design.lapse / labelled * (1 - labelled / posts[seen]))
     bounds = _wilson(estimate, variance, stdtrit(max(1 / (weights @ weights) - 1, 1), 0.975))
-    return [Share(*map(float, figures), population, sample) for figures in zip(estimate, *bounds, strict=True)]
+    rows = np.column_stack([estimate, *bounds]).tolist()
+    return [Share(share, low, high, population, sample) for share, low, high in rows]
 
 
 def _wilson(share: np.ndarray, variance: np.ndarray, quantile: float) -> tuple[np.ndarray, np.ndarray]:
