@@ -19,7 +19,7 @@ from stancekit.timing import recording
 from stancekit_features.nli import Options
 
 POSTS, TRIAL_POSTS = 1280, 96
-BATCHES = (16, 48)
+BATCHES = (8, 16, 48)
 MODEL = Options().model
 
 

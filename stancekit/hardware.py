@@ -6,8 +6,9 @@ from functools import cache
 from typing import Literal
 
 from stancekit import runtime
+from stancekit.errors import StancekitError
 
-Precision = Literal["auto", "float32", "bfloat16"]
+Precision = Literal["auto", "float32", "bfloat16", "int8"]
 
 
 @cache
@@ -42,13 +43,26 @@ def has_bfloat16(device: object) -> bool:
         import torch
 
         return torch.cuda.is_available() and bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return _cpu_has(device, "avx512bf16")
+
+
+def has_int8(device: object) -> bool:
+    """Whether oneDNN has fast products of 8-bit integers for a torch device: an x86 processor with AVX2 or better."""
+    return _cpu_has(device, "avx2")
+
+
+def _cpu_has(device: object, instructions: str) -> bool:
     from llvmlite.binding import get_host_cpu_features
 
-    return str(device).startswith("cpu") and bool(get_host_cpu_features().get("avx512bf16"))
+    return str(device).startswith("cpu") and bool(get_host_cpu_features().get(instructions))
 
 
-def chosen_precision(precision: Precision) -> Precision:
+def chosen_precision(precision: Precision, allows_int8: bool = True) -> Precision:
     """What `auto` stands for on the current device."""
+    device = device_name()
+    int8 = allows_int8 and has_int8(device)
+    if precision == "int8" and not int8:
+        raise StancekitError("int8 is not available for this feature on this device. Leave the precision at auto.")
     if precision != "auto":
         return precision
-    return "bfloat16" if has_bfloat16(device_name()) else "float32"
+    return "int8" if int8 else "bfloat16" if has_bfloat16(device) else "float32"

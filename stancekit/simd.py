@@ -76,6 +76,15 @@ def _shuffle(builder: Any, a: Any, b: Any, lanes: Any) -> Any:
     return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_I32, len(lanes)), list(lanes)))
 
 
+def _splat(builder: Any, value: Any, width: int) -> Any:
+    vector = ir.VectorType(ir.FloatType(), width)(ir.Undefined)
+    return _shuffle(builder, builder.insert_element(vector, value, _I32(0)), vector, [0] * width)
+
+
+def _store(builder: Any, vector: Any, address: Any, align: int) -> None:
+    builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=align)
+
+
 @intrinsic(prefer_literal=True)
 def load(_: Any, array: Any, offset: Any, width: Any) -> Any:
     """`width` floats of a contiguous array, from a flat offset."""
@@ -91,8 +100,19 @@ def load(_: Any, array: Any, offset: Any, width: Any) -> Any:
 @intrinsic
 def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = _address(context, builder, array, args[0], args[1])
-        builder.store(args[2], builder.bitcast(address, args[2].type.as_pointer()), align=_FLOAT_BYTES)
+        _store(builder, args[2], _address(context, builder, array, args[0], args[1]), _FLOAT_BYTES)
+
+    return types.void(array, types.intp, vector), emit
+
+
+@intrinsic
+def store_bytes(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    """Store floats from 0 to 255 in an array of bytes, rounded down."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        whole = builder.fptosi(args[2], ir.VectorType(_I32, vector.width))
+        narrow = builder.trunc(whole, ir.VectorType(ir.IntType(8), vector.width))
+        _store(builder, narrow, _address(context, builder, array, args[0], args[1]), 1)
 
     return types.void(array, types.intp, vector), emit
 
@@ -102,8 +122,7 @@ def splat(_: Any, value: Any, width: Any) -> Any:
     """A vector with one value in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = context.get_value_type(signature.return_type)(ir.Undefined)
-        return _shuffle(builder, builder.insert_element(vector, args[0], _I32(0)), vector, [0] * vector.type.count)
+        return _splat(builder, args[0], width.literal_value)
 
     return Vector(width.literal_value)(types.float32, width), emit
 
@@ -128,6 +147,35 @@ def sums(_: Any, vectors: Any) -> Any:
 
 
 @intrinsic
+def largest(_: Any, vector: Any) -> Any:
+    """The greatest lane of a vector of 2^k."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        [rest] = args
+        while half := rest.type.count // 2:
+            rest = _greater(builder, *(_shuffle(builder, rest, rest, range(n, n + half)) for n in (0, half)))
+        return builder.extract_element(rest, _I32(0))
+
+    return types.float32(vector), emit
+
+
+@intrinsic
+def hadamard(_: Any, vector: Any) -> Any:
+    """The fast Walsh-Hadamard transform of a vector of 2^k. It equals scipy.linalg.hadamard(2^k) @ vector."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        [values], lanes = args, range(vector.width)
+        for bit in (1 << k for k in range(vector.width.bit_length() - 1)):
+            signed = builder.fmul(values, values.type([-1.0 if n & bit else 1.0 for n in lanes]), flags=["contract"])
+            values = builder.fadd(
+                signed, _shuffle(builder, values, values, [n ^ bit for n in lanes]), flags=["contract"]
+            )
+        return values
+
+    return vector(vector), emit
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, offset: Any) -> Any:
     """Start fetching the cache line at a flat offset."""
 
@@ -141,23 +189,45 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
     return types.void(array, types.intp), emit
 
 
-def _arithmetic(operation: Any, instruction: str) -> None:
+def _elementwise(operation: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
+    """Define an operation on two vectors, or on a vector and a number."""
+
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:
-        return a(a, b), lambda context, builder, signature, args: getattr(builder, instruction)(
-            *args, flags=["contract"]
-        )
+        vector = a if isinstance(a, Vector) else b
+
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            def widened(kind: Any, value: Any) -> Any:
+                if kind == vector:
+                    return value
+                return _splat(builder, context.cast(builder, value, kind, types.float32), vector.width)
+
+            return instruction(builder, *map(widened, signature.args, args))
+
+        return vector(a, b), emit
 
     @overload(operation)
     def _(a: Any, b: Any) -> Any:
         def implementation(a: Any, b: Any) -> Any:
             return apply(a, b)
 
-        return implementation if isinstance(a, Vector) else None
+        return implementation if isinstance(a, Vector) or isinstance(b, Vector) else None
 
 
-_arithmetic(operator.add, "fadd")
-_arithmetic(operator.mul, "fmul")
+def maximum(a: Any, b: Any) -> Any:
+    """The greater of each pair of lanes."""
+    return np.maximum(a, b)
+
+
+def _greater(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+_elementwise(operator.add, partial(ir.IRBuilder.fadd, flags=["contract"]))
+_elementwise(operator.sub, partial(ir.IRBuilder.fsub, flags=["contract"]))
+_elementwise(operator.mul, partial(ir.IRBuilder.fmul, flags=["contract"]))
+_elementwise(operator.truediv, ir.IRBuilder.fdiv)
+_elementwise(maximum, _greater)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 from msgspec import Meta
@@ -74,10 +74,11 @@ class GraphOptions(Options, frozen=True):
 class ModelOptions(Options, frozen=True):
     """The settings of a pretrained transformer: a hub name or a folder."""
 
+    allows_int8: ClassVar[bool] = True  # As `encode` and `entail` do.
     model: str = "FacebookAI/roberta-base"
     max_tokens: Annotated[int, Meta(ge=16)] = 128
     precision: Precision = "auto"
 
     def versions(self) -> dict[str, Any]:
-        chosen = {"precision": chosen_precision(self.precision), "device": device_name()}
+        chosen = {"precision": chosen_precision(self.precision, self.allows_int8), "device": device_name()}
         return super().versions() | {"model": model_version(self.model)} | chosen

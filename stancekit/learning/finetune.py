@@ -4,7 +4,7 @@ import copy
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,7 @@ from stancekit.text.models import load_model, torch_device
 class FinetuneOptions(ModelOptions, frozen=True):
     """The paper's recipe: AdamW at 3e-5, 40 epochs, batches of 128, dropout 0.2."""
 
+    allows_int8: ClassVar[bool] = False
     epochs: Count = 40
     batch: Count = 128
     rate: Positive = 3e-5
@@ -35,7 +36,7 @@ class _Trainer:
         """The rows' logits, in parts of like length: less padding, and a batch that fits a laptop's memory."""
         import torch
 
-        half = chosen_precision(self.options.precision) == "bfloat16"
+        half = chosen_precision(self.options.precision, self.options.allows_int8) == "bfloat16"
         rows = rows[np.argsort([len(tokens[row]["input_ids"]) for row in rows], kind="stable")]
         for part in np.array_split(rows, -(-len(rows) // (16 if self.device.type == "cpu" else 64))):
             batch = self.tokenizer.pad([tokens[row] for row in part], return_tensors="pt").to(self.device)

@@ -6,10 +6,11 @@ padded with zeros to a multiple of `TILE_ROWS`, and hidden widths must be multip
 
 import numpy as np
 
-from stancekit.simd import WIDE, aligned_zeros, fast_kernel, load, mix, splat, store
+from stancekit.matmul import TILE_ROWS, multiply_tile
+from stancekit.simd import WIDE, aligned_zeros, fast_kernel, mix
 
 BATCH, RATE, MOMENTUM = 128, 0.01, 0.9
-TILE_ROWS, _TILE = 4, 2 * WIDE  # The rows and columns of a product that are summed in registers at once.
+_TILE = 2 * WIDE  # The columns of a product that are summed in registers at once.
 _BIAS_PADDING = 16  # A cache line of floats: it holds the bias's 1, and keeps the next row aligned.
 # Smaller values would lead to denormal floats, which are slow.
 _MIN_LOGIT, _MIN_VELOCITY = -30, 1e-25
@@ -120,23 +121,8 @@ def _matmul(
     flat, width, out_stride = a.reshape(-1), b.shape[1], out.shape[1]
     for j in range(0, width, _TILE):
         for i in range(0, rows, TILE_ROWS):
-            corner, betas = i * out_stride + j, splat(beta, _TILE)
-            c0 = betas * load(out, corner, _TILE)
-            c1 = betas * load(out, corner + out_stride, _TILE)
-            c2 = betas * load(out, corner + 2 * out_stride, _TILE)
-            c3 = betas * load(out, corner + 3 * out_stride, _TILE)
-            for k in range(depth):
-                b_row = load(b, k * width + j, _TILE)
-                cell = i * row_stride + k * column_stride
-                # An unsigned index spares numba's test for a negative one.
-                c0 = c0 + splat(flat[np.uint64(cell)], _TILE) * b_row
-                c1 = c1 + splat(flat[np.uint64(cell + row_stride)], _TILE) * b_row
-                c2 = c2 + splat(flat[np.uint64(cell + 2 * row_stride)], _TILE) * b_row
-                c3 = c3 + splat(flat[np.uint64(cell + 3 * row_stride)], _TILE) * b_row
-            store(out, corner, c0)
-            store(out, corner + out_stride, c1)
-            store(out, corner + 2 * out_stride, c2)
-            store(out, corner + 3 * out_stride, c3)
+            a_place, out_place = (i * row_stride, row_stride), (i * out_stride + j, out_stride)
+            multiply_tile(flat, a_place, column_stride, b, (j, width), depth, beta, out, out_place, _TILE)
 
 
 @fast_kernel

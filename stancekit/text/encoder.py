@@ -28,7 +28,15 @@ from stancekit.timing import stage
 _CHARACTERS_PER_TOKEN = 32  # Far above any real text's, so cutting a huge text first loses no token.
 _GPU_BATCH = 16_384  # Tokens: enough to fill its cores.
 _BYTES_PER_TEXT = 20_000  # Its tokens, and its vector with a copy.
-_CODE = ("encoder.py", "models.py", "readers.py", "deberta.py", "packing.py")  # All that a vector depends on.
+# All that a vector depends on.
+_CODE = ("encoder", "models", "readers", "bert", "attention", "packing", "int8", "../matmul", "../simd")
+# The texts that calibrate int8. They are fixed, so that a text's vector is the same in every corpus.
+_CALIBRATION = (
+    ("The council voted on Tuesday, and honestly I can't believe it! #vote @mayor t.co/x1", "This is for the plan."),
+    ("We should ban cars from the old town: they're loud, dirty and dangerous to us all.", "I am against cars."),
+    ("lol what a joke... NOBODY wants 25% higher taxes, do they? Stop lying to people 😂", "This text is in favor."),
+    ("Thank you for standing up for our families. ¡Muchas gracias por todo! Keep going!", "The author agrees."),
+)
 _torch_threads = threading.Lock()
 
 
@@ -54,7 +62,7 @@ def _rows(
     kind: str, reader: str, inputs: list[list[str]], model: str, max_tokens: int, precision: Precision
 ) -> np.ndarray:
     libraries = [library_stamp(name) for name in ("torch", "transformers", "tokenizers")]
-    code = [Path(__file__).with_name(name).read_text("utf-8") for name in _CODE]
+    code = [(Path(__file__).parent / f"{name}.py").read_text("utf-8") for name in _CODE]
     precision = chosen_precision(precision)
     key = key_of(lambda: [kind, model_version(model), max_tokens, precision, device_name(), code, libraries])
     cut = [json.dumps([text[: max_tokens * _CHARACTERS_PER_TOKEN] for text in parts]) for parts in inputs]
@@ -69,9 +77,22 @@ def _loaded(kind: str, reader: str, model: str, max_tokens: int, precision: str,
     from stancekit.text import readers
 
     tokenizer, network = load_model(model, kind)
-    network = network.to(torch_device(), getattr(torch, precision)).eval()
-    limit = min(max_tokens, tokenizer.model_max_length)
-    return tokenizer, getattr(readers, reader)(network, limit), limit
+    in_int8, limit = precision == "int8", min(max_tokens, tokenizer.model_max_length)
+    network = network.to(torch_device(), torch.float32 if in_int8 else getattr(torch, precision)).eval()
+    with torch.inference_mode():
+        read = getattr(readers, reader)(network, limit, in_int8)
+        if in_int8:
+            read(_calibration_batch(tokenizer, limit))
+    return tokenizer, read, limit
+
+
+def _calibration_batch(tokenizer: Any, limit: int) -> dict[str, Any]:
+    """Pairs of texts, cut to one length."""
+    columns = [list(column) for column in zip(*_CALIBRATION, strict=True)]
+    length = min(limit, *map(len, tokenizer(*columns)["input_ids"]))
+    return dict(
+        tokenizer(*columns, truncation=True, max_length=length, return_attention_mask=False, return_tensors="pt")
+    )
 
 
 def _compute(kind: str, reader: str, model: str, max_tokens: int, precision: str, inputs: list[str]) -> Batches:

@@ -6,23 +6,26 @@ from typing import Any
 import torch
 
 from stancekit.errors import StancekitError
-from stancekit.text import deberta
+from stancekit.text import bert
 from stancekit.text.packing import pack
 
 Reader = Callable[[dict[str, Any]], Any]
 
 
-def mean_pooling(network: Any, max_length: int) -> Reader:
-    pack(network)
+def mean_pooling(network: Any, max_length: int, in_int8: bool) -> Reader:
+    if bert.is_supported(network):
+        encoder = bert.Encoder(network, max_length, in_int8)
+        return lambda batch: encoder(batch).mean(1)
+    pack(network, in_int8)
     return lambda batch: network(**batch).last_hidden_state.float().mean(1)
 
 
-def entailment(network: Any, max_length: int) -> Reader:
+def entailment(network: Any, max_length: int, in_int8: bool) -> Reader:
     """The log odds of entailment, then the state that the model decides from."""
     entails = torch.tensor([name.lower().startswith("entail") for _, name in sorted(network.config.id2label.items())])
     if entails.sum() != 1:
         raise StancekitError("The model has no class 'entailment'. Name an NLI model.")
-    classify = _deberta(network, max_length) if deberta.is_supported(network) else _any_classifier(network)
+    classify = (_bert_classifier if bert.is_supported(network) else _any_classifier)(network, max_length, in_int8)
 
     def read(batch: dict[str, Any]) -> Any:
         logits, state = (part.float().cpu() for part in classify(batch))
@@ -32,18 +35,21 @@ def entailment(network: Any, max_length: int) -> Reader:
     return read
 
 
-def _deberta(network: Any, max_length: int) -> Reader:
-    encoder = deberta.Encoder(network, max_length)
+def _bert_classifier(network: Any, max_length: int, in_int8: bool) -> Reader:
+    encoder = bert.Encoder(network, max_length, in_int8)
+    # DeBERTa's pooler is the classifier's, and BERT's the encoder's. RoBERTa's is part of its last layer.
+    pooler = getattr(network, "pooler", None) or network.base_model.pooler or torch.nn.Identity()
+    head = torch.nn.Sequential(pooler, network.classifier).float()
 
     def classify(batch: dict[str, Any]) -> tuple[Any, Any]:
-        first = encoder(batch)
-        return network.classifier(network.pooler(first)), first[:, 0]
+        first = encoder(batch, first_only=True)
+        return head(first), first[:, 0]
 
     return classify
 
 
-def _any_classifier(network: Any) -> Reader:
-    pack(network)
+def _any_classifier(network: Any, max_length: int, in_int8: bool) -> Reader:
+    pack(network, in_int8)
 
     def classify(batch: dict[str, Any]) -> tuple[Any, Any]:
         output = network(**batch, output_hidden_states=True)

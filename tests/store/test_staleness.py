@@ -33,6 +33,7 @@ def test_files_within_lists_and_folders_are_stamped(tmp_path):
 
 
 def test_the_encoders_key_holds_the_precision_that_it_chose(tiny_model, empty_cache, monkeypatch):
+    monkeypatch.setattr(hardware, "has_int8", lambda _: False)
     for half, precision in ((True, "bfloat16"), (False, "float32")):
         monkeypatch.setattr(hardware, "has_bfloat16", lambda _, half=half: half)
         assert sk.ModelOptions(tiny_model).versions()["precision"] == precision

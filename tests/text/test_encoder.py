@@ -74,37 +74,3 @@ def test_a_bart_model_gives_entailment_whatever_the_text_holds(tiny_model, tmp_p
             0, 2
         ]
     assert (rows.shape, rows[0, 0]) == ((3, 17), pytest.approx(float(entails.logit()), abs=1e-4))
-
-
-@pytest.mark.parametrize("buckets", [8, 256])
-def test_our_deberta_equals_that_of_transformers(tiny_model, demo, tmp_path, buckets):
-    import torch
-    import transformers
-
-    from stancekit.text.deberta import is_supported
-
-    shape = {
-        "vocab_size": 999,
-        "hidden_size": 32,
-        "num_attention_heads": 2,
-        "num_hidden_layers": 2,
-        "initializer_range": 0.3,
-    }
-    attention = {"relative_attention": True, "pos_att_type": ["p2c", "c2p"], "share_att_key": True}
-    more = {
-        "position_buckets": buckets,
-        "norm_rel_ebd": "layer_norm",
-        "pooler_hidden_size": 32,
-        "intermediate_size": 64,
-    }
-    config = transformers.DebertaV2Config(id2label={0: "entailment", 1: "other"}, **shape, **attention, **more)
-    network = transformers.DebertaV2ForSequenceClassification(config).eval()
-    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_model)
-    for part in (network, tokenizer):
-        part.save_pretrained(tmp_path)
-    texts, hypotheses = demo.posts["text"].to_pylist()[:30], ["the plan"] * 30
-    with torch.no_grad():
-        output = network(**tokenizer(texts, hypotheses, padding=True, return_tensors="pt"), output_hidden_states=True)
-    expected = np.column_stack([output.logits[:, 0] - output.logits[:, 1], output.hidden_states[-1][:, 0]])
-    assert is_supported(network)
-    np.testing.assert_allclose(sk.entail(texts, hypotheses, str(tmp_path), precision="float32"), expected, atol=1e-4)

@@ -9,6 +9,7 @@ needs = ["posts.text"]
 
 
 class Options(sk.ModelOptions, frozen=True):
+    allows_int8 = False
     model: str = "google-bert/bert-base-uncased"
     dimensions: int = 200
     epochs: int = 12

@@ -11,6 +11,7 @@ _TARGET_TOKENS = 5
 
 
 class Options(sk.ModelOptions, frozen=True):
+    allows_int8 = False
     model: str = "google-bert/bert-base-uncased"
     clusters: int = 20
     epochs: int = 20
