@@ -168,7 +168,7 @@ def two_coders(trial: Trial) -> None:
 
 def mostly_unread(trial: Trial) -> None:
     one_sheet(trial)
-    trial.model = {"features": "ngrams+costly", "vote": "stack", "plugin": COSTLY, "read": 300}
+    trial.model = {"features": "ngrams+costly", "vote": "stack", "plugin": COSTLY, "read": 120}
 
 
 def in_wards(trial: Trial) -> None:
@@ -198,5 +198,5 @@ STUDIES: dict[str, tuple[Study, dict[str, Any]]] = {
     "a class of 5%": (one_sheet, {"undecided": 0.05}),
     "groups of 60 labels": (in_wards, {}),
     "half informative": (half_informative, {}),
-    "nine posts in ten unread": (mostly_unread, {"rare_words": True}),
+    "most posts unread": (mostly_unread, {"rare_words": True}),
 }

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _lock = threading.Lock()
 _FIRST_NOTE, _LATER_NOTES, _WORTH_SAYING = 3, 30, 10  # Seconds: until the pace is known, between notes, and left.
+_round = ContextVar("round", default=(0, 1))
 
 
 def printable(text: str) -> str:
@@ -64,10 +66,22 @@ class _Pace:
         self._due = math.inf if self._on_terminal else elapsed + _LATER_NOTES
         if not self._total:
             log.info("%s: %s so far.", self._title, f"{self._done:,}")
-        elif (left := elapsed * (self._total / self._done - 1)) > _WORTH_SAYING:
+            return
+        (earlier, rounds), part = _round.get(), self._done / self._total
+        if (left := elapsed / part * (rounds - earlier - part)) > _WORTH_SAYING:
             log.info(
-                "%s: %.0f%% done, and about %s to go.", self._title, 100 * self._done / self._total, duration(left)
+                "%s: %.0f%% done, and about %s to go.", self._title, 100 * (earlier + part) / rounds, duration(left)
             )
+
+
+@contextmanager
+def in_round(earlier: int, rounds: int) -> Iterator[None]:
+    """Within the block, a job is one of so many alike, and its notes speak of them all."""
+    token = _round.set((earlier, rounds))
+    try:
+        yield
+    finally:
+        _round.reset(token)
 
 
 def duration(seconds: float) -> str:

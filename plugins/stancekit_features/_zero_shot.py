@@ -16,19 +16,24 @@ _FEWEST = 20  # Posts from which a range can be told. With fewer, the model's us
 _USUAL_RANGE = np.array([[-9.0], [3.0]])
 
 
+def sample(texts: Sequence[str], preferred: np.ndarray, size: int) -> np.ndarray:
+    """The rows to read with every hypothesis: random ones, of the mask `preferred` if it has enough."""
+    rows = np.flatnonzero(preferred) if preferred.sum() >= _FEWEST else np.arange(len(texts))
+    return rows[np.argsort([zlib.crc32(texts[row].encode()) for row in rows.tolist()], kind="stable")[:size]]
+
+
 def logits(
     texts: Sequence[str],
     states: np.ndarray,
     hypotheses: Sequence[str | None],
     read: Callable[[list[str], str], np.ndarray],
-    sample_size: int,
+    sample: np.ndarray,
 ) -> np.ndarray:
     """A column for each hypothesis. One that is None, as for NONE, has the middle of every range.
 
     The model believes some sentences whatever the post, so each is measured against its own range over the posts, as in
     batch calibration (Zhou et al. 2024).
     """
-    sample = np.argsort([zlib.crc32(text.encode()) for text in texts], kind="stable")[:sample_size]
     stated = [column for column, hypothesis in enumerate(hypotheses) if hypothesis]
     known = np.column_stack([read([texts[row] for row in sample], str(hypotheses[column]))[:, 0] for column in stated])
     scores = _regressed(states, sample, known)

@@ -15,7 +15,9 @@ zero_shot = True
 costly = True
 _HYPOTHESIS_TOKENS = 16  # Roughly.
 _PRIOR_SHOTS = 30  # The answer without shots weighs as much as so many of them.
-_SAMPLES = (500, 200)  # Posts read with every hypothesis, while that answer weighs most, and after.
+# Posts read with every hypothesis: while that answer weighs most, and after. Then they are shots, which stay the same
+# from one round of reading to the next.
+_SAMPLES = (500, 100)
 
 
 class Options(sk.ModelOptions, frozen=True):
@@ -48,6 +50,11 @@ def embed(posts: pa.Table, codebook: dict[str, sk.Target], options: Options) -> 
 
 
 @sk.hookimpl
+def embed_words(words: list[str], options: Options) -> np.ndarray:
+    return sk.word_vectors(words, options.model)
+
+
+@sk.hookimpl
 def predict(
     vectors: sk.Vectors, tasks: list[sk.Task], codebook: dict[str, sk.Target], options: Options
 ) -> list[sk.Prediction]:
@@ -55,21 +62,26 @@ def predict(
     posts, classes = tasks[0].posts, tasks[0].classes
     rows = vectors.locate(posts)
 
+    labelled = np.zeros(len(posts), bool)
+    for task in tasks:
+        labelled[task.train_rows[task.shots]] = True
+
     @cache
-    def zero_shot_logits(target: str, sample_size: int) -> np.ndarray:
+    def zero_shot_logits(target: str, many_shots: bool) -> np.ndarray:
         here = pc.equal(posts["target"], target).to_numpy() & (rows >= 0)
         templates = {"FAVOR": options.favor, "AGAINST": options.against}
         hypotheses = [_zero_shot.hypothesis(codebook[target], name, templates) for name in classes]
         logits = np.zeros((len(posts), len(classes)))
         if here.any():
             texts, states = _passages(posts.filter(here), options), vectors.matrix[rows[here]]
-            logits[here] = _zero_shot.logits(texts, states, hypotheses, partial(_read, options), sample_size)
+            sample = _zero_shot.sample(texts, labelled[here] & many_shots, _SAMPLES[many_shots])
+            logits[here] = _zero_shot.logits(texts, states, hypotheses, partial(_read, options), sample)
         return logits
 
     predictions = []
     for task, learnt in zip(tasks, sk.fit_head("coupled", vectors, tasks), strict=True):
         shots = task.shots.sum()
-        prior = zero_shot_logits(task.destination, _SAMPLES[int(shots > _PRIOR_SHOTS)])[task.query_rows]
+        prior = zero_shot_logits(task.destination, bool(shots > _PRIOR_SHOTS))[task.query_rows]
         trust = (shots / (shots + _PRIOR_SHOTS) if shots else 0.5) * learnt.covered[:, None]
         logits = trust * np.log(learnt.probabilities + 1e-9) + (1 - trust) * prior
         predictions.append(sk.Prediction(softmax(logits, axis=1), rows[task.query_rows] >= 0))

@@ -23,6 +23,10 @@ class FeatureHooks:
     def predict(self, built: Any, vectors: Any, tasks: Any, head: Any, codebook: Any, options: Any, seed: int) -> Any:
         """Give a `Prediction`, or a matrix of probabilities, for each task. By default, the chosen head's."""
 
+    @hookspec
+    def embed_words(self, words: Any, options: Any) -> Any:
+        """Optional, in a costly feature. Give a matrix with a row for each word, to help the feature's student."""
+
 
 class HeadHooks:
     """A classifier of any feature's vectors."""

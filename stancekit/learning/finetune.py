@@ -13,7 +13,7 @@ from stancekit.contract.options import Count, ModelOptions, Positive
 from stancekit.contract.task import Prediction, Task
 from stancekit.hardware import chosen_precision
 from stancekit.progress import bar, duration, log
-from stancekit.text.models import load_model, torch_device
+from stancekit.text.models import load_model, torch_device, torch_turn
 
 
 class FinetuneOptions(ModelOptions, frozen=True):
@@ -64,7 +64,7 @@ def finetune(tasks: Sequence[Task], options: FinetuneOptions, seed: int) -> list
 
     device = torch_device()
     predictions = []
-    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+    with torch_turn, torch.random.fork_rng([device] if device.type == "cuda" else []):
         torch.manual_seed(seed)
         tokenizer, fresh = load_model(
             options.model,

@@ -30,6 +30,7 @@ class CrossFit:
     labels: np.ndarray  # -1 where there is none.
     authors: np.ndarray
     folds: np.ndarray
+    learns_from: "CrossFit | None" = None  # Whose out-of-fold predictions the votes learn from, if not these.
 
     def adding(self, answers: Mapping[str, Prediction], out_of_fold: Mapping[str, Prediction]) -> "CrossFit":
         return replace(self, answers={**self.answers, **answers}, out_of_fold={**self.out_of_fold, **out_of_fold})
@@ -73,7 +74,7 @@ class CrossFit:
         return Prediction(part * prior.probabilities + (1 - part) * voted.probabilities, covered)
 
     def _learn(self, group: Group, rows: np.ndarray) -> Any:
-        members = [self.out_of_fold[name][rows] for name in self._members(group)]
+        members = [(self.learns_from or self).out_of_fold[name][rows] for name in self._members(group)]
         return group.vote.learn(members, self.labels[rows], self.authors[rows])
 
 

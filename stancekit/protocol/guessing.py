@@ -7,10 +7,11 @@ import numpy as np
 
 from stancekit.contract.task import Prediction, Task
 from stancekit.corpus.corpus import Corpus
-from stancekit.learning.student import imitate
+from stancekit.learning.student import Student
 from stancekit.protocol.carrying import Carrier
 from stancekit.protocol.crossfit import CrossFit, cross_fit
 from stancekit.protocol.engine import Key, answer
+from stancekit.protocol.lexicon import lexicon_of
 from stancekit.protocol.pool import Pool
 from stancekit.registry.groups import ZERO_SHOT
 from stancekit.registry.selection import Selection
@@ -69,13 +70,17 @@ def _priors(
         lessons[names[key]] = replace(unlabelled[task.destination], train_rows=rows, labels=labels)
 
     readers = [feature for feature in chosen.features if feature.zero_shot]
-    found, texts = answer(readers, chosen.head, corpus, lessons, chosen.readable), {}
+    found = answer(readers, chosen.head, corpus, lessons, chosen.readable)
+    texts, lexicon = {}, None
     for name, task in lessons.items():
         rows = task.query_rows
         text = Prediction.mean([each[name] for each in found.values()] + [each[rows] for each in given])
         if chosen.readable is not None and not chosen.readable[rows].all():
             unlabelled_rows = pool.labels[rows] < 0  # A labelled post was read for its label, and counts as unread.
-            text = text.where(text.covered & unlabelled_rows, student_of(pool, rows, text, unlabelled_rows))
+            read, lexicon = text.covered & unlabelled_rows, lexicon or lexicon_of(pool, readers)
+            with stage("student", items=len(rows), unit="posts"):
+                student = Student(pool.posts["text"].take(rows), read, task.destination, lexicon)
+                text = text.where(read, student.imitate(text, read))
         texts[name] = text.scattered(rows, len(pool.labels), task.prior)
     carrier = Carrier(replace(chosen, features=[f for f in chosen.features if f.is_of_authors]), corpus, pool)
     priors = carrier.carry(lessons, texts, guessed)
@@ -85,13 +90,3 @@ def _priors(
 def guess_order(pool: Pool, target: str) -> np.ndarray:
     """A target's posts, in the order in which they are read when nothing tells which matter most."""
     return pool.shuffled(pool.on(target), "guess")
-
-
-def student_of(pool: Pool, rows: np.ndarray, teacher: Prediction, taught: np.ndarray) -> Prediction:
-    """A cheap imitation, on some rows of the pool, of what the teacher says on those of the mask `taught`."""
-    texts = pool.posts["text"].take(rows)
-    has_text = texts.is_valid().to_numpy()
-    if not (lessons := np.flatnonzero(taught & teacher.covered & has_text)).size:
-        return Prediction(teacher.probabilities, np.zeros(len(rows), bool))
-    with stage("student", items=len(rows), unit="posts"):
-        return Prediction(imitate(texts, lessons, teacher.probabilities[lessons]), has_text)

@@ -6,21 +6,25 @@ the most doubtful others, in rounds. A student learns from what it read, and ans
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from stancekit.contract.task import Prediction, Task
 from stancekit.corpus.corpus import Corpus
 from stancekit.ids import uniform
-from stancekit.progress import log
+from stancekit.learning.student import Lexicon, Student
+from stancekit.progress import in_round, log
 from stancekit.protocol.crossfit import BASELINE, CrossFit, cross_fit
-from stancekit.protocol.guessing import FEW_SHOTS, cross_fit_with_prior, guess_order, student_of
+from stancekit.protocol.guessing import FEW_SHOTS, cross_fit_with_prior, guess_order
+from stancekit.protocol.lexicon import lexicon_of
 from stancekit.protocol.pool import Pool
 from stancekit.registry.groups import Group
 from stancekit.registry.selection import Selection
+from stancekit.timing import stage
 
-STUDENT = "student"
-_ROUNDS = (0.4, 1.0)  # The part of the budget that is spent after each. The student sharpens the second one's choice.
+_ROUNDS = 6  # After each, the student sharpens the choice of the next.
+_SHORTLIST = 5  # The rounds choose among the most doubtful posts: so many for each one that they may read.
 _PER_AUTHOR = 3  # Posts of one author, before any further one of theirs.
 _SETTLED = 0.01  # No one member overturns an answer with less doubt.
 # Reading goes on if the costly features lower the Brier score by so much, and by at least one standard error. A
@@ -42,6 +46,10 @@ class Answer:
             return cls(fit.answers[BASELINE], fit.out_of_fold[BASELINE], {})
         full, weights = fit.vote(group)
         return cls(full, fit.vote_out_of_fold(group), weights)
+
+    def mean(self, other: "Answer") -> "Answer":
+        full, out_of_fold = [self.full, other.full], [self.out_of_fold, other.out_of_fold]
+        return Answer(Prediction.mean(full), Prediction.mean(out_of_fold), self.weights)
 
     def where(self, rows: np.ndarray, other: "Answer") -> "Answer":
         """This on some rows, and the other on the rest."""
@@ -66,6 +74,8 @@ class Reading:
         self._cheap = replace(group, members=tuple(name for name in group.members if name not in names))
         self._budget, self._labelled = budget, pool.labels >= 0
         self.picked = np.full(len(pool.labels), budget is None or not self._costly)
+        self._shortlist = np.zeros_like(self.picked)
+        self._students: dict[str, Student] = {}
         self.stopped = False  # Whether the costly features were found to add nothing.
 
     @property
@@ -92,26 +102,34 @@ class Reading:
         if self.stopped:
             names = " and ".join(feature.name for feature in self._costly)
             log.info("%s adds nothing on the labelled posts, and reads no further. --read all overrides that.", names)
-        unread = {target: self._without_reading(target, fit) for target, fit in fits.items()}
-
-        tasks = {target: self._tasks[target] for target in others}
-        for spent in self._rounds(others):
-            self._pick({target: unread[target] for target in others}, spent - self.read)
-            readers = self._readers(replace(self._chosen, features=self._costly))
-            for target, found in cross_fit(readers, self._corpus, self._pool, tasks, self._rows).items():
-                fits[target] = fits[target].adding(found.answers, found.out_of_fold)
-                unread[target] = self._without_reading(target, fits[target])
+        elif others and self.read < self._budget:
+            fits |= self._read_on({target: fits[target] for target in others}, self._budget - self.read)
+        answers = {}
         for target, fit in fits.items():
+            answers[target] = self._without_reading(target, fit, everywhere=True)
             if (picked := self.picked[self._rows[target]]).any():
-                unread[target] = Answer.of(fit, self._group).where(picked, unread[target])
-        return unread
+                answers[target] = Answer.of(fit, self._group).where(picked, answers[target])
+        return answers
 
-    def _rounds(self, targets: list[str]) -> list[int]:
-        """The posts read in all after each round. Where the budget covers every post, one round takes them."""
-        if self.stopped or not targets or self._budget is None:
-            return []
-        left, wanted = self._budget - self.read, sum((~self._labelled[self._rows[t]]).sum() for t in targets)
-        return [self._budget] if wanted <= left else [self.read + round(part * left) for part in _ROUNDS]
+    def _read_on(self, fits: dict[str, CrossFit], count: int) -> dict[str, CrossFit]:
+        """Read so many more posts, in rounds. Where that covers every doubtful one, one round takes them."""
+        tasks, before = {target: self._tasks[target] for target in fits}, self.read
+        ranked = self._most_doubtful({target: Answer.of(fit, self._cheap) for target, fit in fits.items()})
+        rounds = _ROUNDS if np.sum(~self._labelled[ranked]) > count else 1
+        self._shortlist[self._first(ranked, _SHORTLIST * count)] = True
+        for done in range(rounds):
+            if done:
+                unread = {target: self._without_reading(target, fit, everywhere=False) for target, fit in fits.items()}
+                ranked = self._most_doubtful(unread)
+            share = before + count * (done + 1) // rounds - self.read
+            self.picked[self._first(ranked[self._shortlist[ranked]], share)] = True
+            readers = self._readers(replace(self._chosen, features=self._costly))
+            with in_round(done, rounds):
+                found = cross_fit(readers, self._corpus, self._pool, tasks, self._rows)
+            fits = {
+                target: fit.adding(found[target].answers, found[target].out_of_fold) for target, fit in fits.items()
+            }
+        return fits
 
     def _readers(self, chosen: Selection) -> Selection:
         return replace(chosen, readable=self.picked | self._labelled)
@@ -127,25 +145,41 @@ class Reading:
         gain = np.concatenate(gains)
         return bool(gain.mean() > max(_WORTHWHILE, gain.std() / np.sqrt(len(gain))))
 
-    def _without_reading(self, target: str, fit: CrossFit) -> Answer:
-        """The cheap members' vote, with the student's if it has anything to learn from."""
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return lexicon_of(self._pool, self._costly)
+
+    def _without_reading(self, target: str, fit: CrossFit, everywhere: bool) -> Answer:
+        """The vote with the student in the costly features' place, or without them if it has nothing to learn from.
+
+        A few labels tell the student's weight only roughly. So it gets its own, and then its teacher's, for the mean.
+        """
         rows = self._rows[target]
         taught = (self.picked & ~self._labelled)[rows]
         if not taught.any() or self.picked[rows].all():
             return Answer.of(fit, self._cheap)
         teacher = Prediction.mean([fit.out_of_fold[feature.name] for feature in self._costly])
-        student = {STUDENT: student_of(self._pool, rows, teacher, taught)}
-        return Answer.of(fit.adding(student, student), replace(self._cheap, members=(*self._cheap.members, STUDENT)))
+        with stage("student", items=len(rows), unit="posts"):
+            if target not in self._students:
+                near = (self._shortlist | self.picked | self._labelled)[rows]
+                self._students[target] = Student(self._pool.posts["text"].take(rows), near, target, self._lexicon)
+            imitation = self._students[target].imitate(teacher, taught, everywhere)
+        stand_ins = {feature.name: imitation for feature in self._costly}
+        imitated = fit.adding(stand_ins, stand_ins)
+        return Answer.of(imitated, self._group).mean(Answer.of(replace(imitated, learns_from=fit), self._group))
 
-    def _pick(self, answers: Mapping[str, Answer], count: int) -> None:
-        """Add so many unlabelled posts, the most doubtful first, and the labelled ones that rank among them."""
+    def _most_doubtful(self, answers: Mapping[str, Answer]) -> np.ndarray:
+        """The posts that are neither picked nor settled, in the order of reading."""
         rows = np.concatenate([self._rows[target] for target in answers])
         doubts = np.concatenate([1 - answer.out_of_fold.probabilities.max(1) for answer in answers.values()])
         open_ = ~self.picked[rows] & (doubts > _SETTLED)
         rows, doubts = rows[open_], doubts[open_]
         rows = rows[np.lexsort((uniform(self._pool.post_hashes[rows], "read"), -doubts.round(2)))]
-        rows = rows[np.argsort(_turns(self._pool.authors[rows]) // _PER_AUTHOR, kind="stable")]
-        self.picked[rows[np.cumsum(~self._labelled[rows]) <= count]] = count > 0
+        return rows[np.argsort(_turns(self._pool.authors[rows]) // _PER_AUTHOR, kind="stable")]
+
+    def _first(self, ranked: np.ndarray, count: int) -> np.ndarray:
+        """So many unlabelled posts, and the labelled ones that rank among them."""
+        return ranked[(np.cumsum(~self._labelled[ranked]) <= count) & (count > 0)]
 
 
 def _turns(authors: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from stancekit import runtime
@@ -72,6 +73,11 @@ def predict(
         )
 
 
+def embed_words(feature: Feature, words: list[str]) -> np.ndarray:
+    with stage(feature.name, "embed_words", items=len(words), unit="words"), feature.blamed("embed_words"):
+        return _cached(feature, "embed_words", lambda given: returns.as_word_vectors(given, words), words=words)
+
+
 def check_memory(feature: Feature, built: Built, at_once: int) -> None:
     """Refuse beforehand if this machine cannot hold node2vec for so many seeds."""
     by_node2vec = feature.has("embed") and not feature.implements("embed") and isinstance(built.value, Graph)
@@ -89,9 +95,7 @@ def _cached(
         with _global_generators if seeded else nullcontext():
             return check(feature.call(hook, **arguments))
 
-    if feature.batched and hook == "embed":
-        return compute()  # Such vectors are many, and quick to make or cached text by text.
-    if feature.costly and not feature.has("embed") and hook == "predict":
-        return compute()  # It keeps its answers text by text, and a failure that has passed must not be kept with them.
+    if hook in feature.uncached:
+        return compute()
     taken = {name: value for name, value in inputs.items() if feature.takes(hook, name)}
     return remember(key_of(lambda: [feature, hook, taken, also(), device_stamp()]), compute)

@@ -29,6 +29,16 @@ class Feature(Plugin):
                 raise self.faulty(f"{wanting}, which nothing makes. Add a build hook, or drop that parameter.")
 
     @property
+    def uncached(self) -> set[str]:
+        """The hooks whose results the core does not keep.
+
+        Batched vectors are many, and quick to make or cached text by text. So are the answers of a costly feature that
+        has no vectors, and a failure that has passed must not be kept with them.
+        """
+        own = {"embed": self.batched, "predict": self.costly and not self.has("embed")}
+        return {hook for hook, keeps_its_own in own.items() if keeps_its_own}
+
+    @property
     def is_of_authors(self) -> bool:
         return "posts.user" in self.needs
 

@@ -15,7 +15,7 @@ _NEEDS = ("contacts", "interactions", "interactions.text", "interactions.time")
 
 def faults(kind: str, plugin: Any, manager: pluggy.PluginManager) -> Iterator[str]:
     """What is wrong with a plugin's declarations: for each fault, the hook and the mend."""
-    hooks, found = HOOKS[kind], set()
+    hooks, found = [hook for hook in HOOKS[kind] if hook != "embed_words" or getattr(plugin, "costly", False)], set()
     for name, member in inspect.getmembers(plugin, inspect.isroutine):
         marks = manager.parse_hookimpl_opts(plugin, name)
         hook = (marks and marks.get("specname")) or name
@@ -24,6 +24,7 @@ def faults(kind: str, plugin: Any, manager: pluggy.PluginManager) -> Iterator[st
         elif marks is not None and hook not in hooks:
             nearest = get_close_matches(hook, [name for names in HOOKS.values() for name in names], n=1, cutoff=0)[0]
             mend = "Move it to a file of its own" if nearest == hook else f"Rename it to {nearest}"
+            mend = "Declare costly = True" if hook in HOOKS[kind] else mend
             yield f"a {kind} has no hook called {hook}. {mend}; the hooks are {', '.join(hooks)}."
         elif marks is not None:
             found.add(hook)

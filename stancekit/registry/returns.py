@@ -63,6 +63,13 @@ def as_vectors(result: Any, posts: pa.Table) -> Vectors:
     return result if isinstance(result, Vectors) else Vectors.of_posts(posts, result)
 
 
+def as_word_vectors(result: Any, words: Sized) -> np.ndarray:
+    vectors = np.asarray(result, np.float32)
+    if vectors.ndim != 2 or len(vectors) != len(words) or not np.isfinite(vectors).all():
+        raise PluginError(f"it gave shape {vectors.shape} for {len(words)} words. Give each a row of finite numbers.")
+    return vectors
+
+
 def one_for_each(answers: Any, asked: Sized) -> list[Any]:
     answers = list(answers)
     if len(answers) != len(asked):

@@ -216,8 +216,8 @@ def _reading(result: PredictResult) -> Iterator[str]:
             yield f"The unlabelled posts to read{_on(info, chosen)} were chosen {way}."
     if taught:
         yield (
-            "For the rest, a ridge regression on word and character n-grams imitated those readings (Hinton, Vinyals "
-            "and Dean 2015)."
+            "For the rest, a ridge regression on n-grams and on the words around the target imitated those readings "
+            "(Hinton, Vinyals and Dean 2015)."
         )
 
 

@@ -5,7 +5,6 @@ text's vector depends neither on `--jobs` nor on which other texts the cache lac
 """
 
 import json
-import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,7 +21,7 @@ from stancekit.progress import bar, log
 from stancekit.store.cache import key_of
 from stancekit.store.code import library_stamp
 from stancekit.store.rows import Batches, remember_rows
-from stancekit.text.models import load_model, model_version, torch_device
+from stancekit.text.models import load_model, model_version, torch_device, torch_turn
 from stancekit.timing import stage
 
 _CHARACTERS_PER_TOKEN = 32  # Far above any real text's, so cutting a huge text first loses no token.
@@ -37,7 +36,6 @@ _CALIBRATION = (
     ("lol what a joke... NOBODY wants 25% higher taxes, do they? Stop lying to people 😂", "This text is in favor."),
     ("Thank you for standing up for our families. ¡Muchas gracias por todo! Keep going!", "The author agrees."),
 )
-_torch_threads = threading.Lock()
 
 
 def encode(texts: Sequence[str], model: str, *, max_tokens: int = 128, precision: Precision = "auto") -> np.ndarray:
@@ -140,7 +138,7 @@ def _batches(lengths: list[int], size: int) -> Iterator[list[int]]:
 def _one_torch_thread() -> Iterator[None]:
     import torch
 
-    with _torch_threads:
+    with torch_turn:
         before = torch.get_num_threads()
         torch.set_num_threads(1)
         try:

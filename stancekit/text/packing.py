@@ -60,4 +60,10 @@ def _plain(weight: Any, bias: Any, gelu: bool) -> Linear:
 def _packed(weight: Any, bias: Any, gelu: bool) -> Linear:
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach(), CPU_BATCH)
     fused: tuple[str, list[float], str] = ("gelu", [], "none") if gelu else ("none", [], "")
-    return lambda rows: torch.ops.mkldnn._linear_pointwise(rows, packed, bias, *fused)
+
+    def product(rows: Any) -> Any:
+        if rows.numel() == rows.shape[-1]:  # oneDNN would sum a lone row in another order.
+            return product(torch.stack([rows, rows]))[0]
+        return torch.ops.mkldnn._linear_pointwise(rows, packed, bias, *fused)
+
+    return product

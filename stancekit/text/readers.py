@@ -29,8 +29,8 @@ def entailment(network: Any, max_length: int, in_int8: bool) -> Reader:
 
     def read(batch: dict[str, Any]) -> Any:
         logits, state = (part.float().cpu() for part in classify(batch))
-        log_odds = logits[:, entails] - logits[:, ~entails].logsumexp(1, keepdim=True)
-        return torch.cat([log_odds, state], 1)
+        log_odds = logits[:, entails] - logits[:, ~entails].double().logsumexp(1, keepdim=True)
+        return torch.cat([log_odds.float(), state], 1)
 
     return read
 
@@ -40,6 +40,7 @@ def _bert_classifier(network: Any, max_length: int, in_int8: bool) -> Reader:
     # DeBERTa's pooler is the classifier's, and BERT's the encoder's. RoBERTa's is part of its last layer.
     pooler = getattr(network, "pooler", None) or network.base_model.pooler or torch.nn.Identity()
     head = torch.nn.Sequential(pooler, network.classifier).float()
+    pack(head, in_int8=False)
 
     def classify(batch: dict[str, Any]) -> tuple[Any, Any]:
         first = encoder(batch, first_only=True)

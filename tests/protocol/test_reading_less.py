@@ -8,6 +8,7 @@ from benchmarks.shares import repeated
 from benchmarks.studies import COSTLY, Trial, one_sheet, town
 from helpers import SMALL
 from stancekit import ids, progress, runtime
+from stancekit.store.cache import read_entry
 
 SPY = """
 import os
@@ -60,8 +61,8 @@ def test_without_labels_a_costly_feature_alone_answers_every_post_within_its_bud
 
 
 def test_shares_cover_and_accuracy_is_not_overstated_when_most_posts_are_unread():
-    model = {"features": "ngrams+costly", "vote": "stack", "plugin": COSTLY, "read": 300}
-    found = repeated(one_sheet, *town(rare_words=True), range(8), model=model, labels=100)
+    model = {"features": "ngrams+costly", "vote": "stack", "plugin": COSTLY, "read": 120}
+    found = repeated(one_sheet, *town(rare_words=True), range(24), model=model, labels=100)
     assert found["covers"].mean() >= 0.85
     # Counted as read, the labelled posts would promise nearly 1.
     assert found["promised"].mean() < found["delivered"].mean() + 0.03 < 0.9
@@ -85,3 +86,53 @@ def test_long_work_says_how_long_it_will_take_and_then_how_far_it_is(monkeypatch
         for now[0] in range(1, 35):
             advance(1)
     assert caplog.messages == ["Reading: 0% done, and about 10 min to go.", "Reading: 6% done, and about 9 min to go."]
+
+
+def test_in_rounds_the_time_left_is_that_of_them_all(monkeypatch, caplog):
+    caplog.set_level("INFO")
+    now = [0]
+    monkeypatch.setattr(progress.time, "monotonic", lambda: now[0])
+    with progress.in_round(1, 4), progress.bar("Reading", 60) as advance:
+        now[0] = 30
+        advance(15)
+    assert caplog.messages == ["Reading: 31% done, and about 6 min to go."]
+
+
+WORDS = """
+@sk.hookimpl
+def embed_words(words):
+    return np.eye(3)[[int(word) % 3 for word in words]]
+"""
+
+
+def test_vectors_for_words_let_the_student_answer_for_words_that_were_never_read(trial, files):
+    plain, _ = outcome(trial, read=60)
+    plugin = files(costly_py=COSTLY.read_text() + SPY + WORDS) / "costly.py"
+    assert plain < 0.8 < 0.97 < outcome(trial, read=60, plugin=plugin)[0]
+
+
+def test_faulty_vectors_for_words_name_the_hook(trial, files):
+    plugin = files(costly_py=COSTLY.read_text() + WORDS.replace("in words]", "in words[1:]]")) / "costly.py"
+    with pytest.raises(sk.PluginError, match="failed in embed_words: it gave shape"):
+        outcome(trial, read=60, plugin=plugin)
+
+
+def test_a_feature_that_is_not_costly_may_have_a_helper_of_that_name(files):
+    source = """
+import stancekit as sk
+def embed_words(texts):
+    return sk.ngrams(texts)
+@sk.hookimpl
+def embed(posts):
+    return embed_words(posts["text"])
+"""
+    assert sk.check_plugin(files(mine_py=source) / "mine.py").coverage == 1
+
+
+def test_nli_reads_each_post_once_whatever_the_round(demo, tiny_model, empty_cache):
+    posts = demo.posts.to_pandas().query("target == @demo.targets[0]")
+    posts = posts.assign(stance=posts["stance"].where(np.arange(len(posts)) < 60))
+    result = sk.predict(posts, features="nli", set=f"nli.model={tiny_model}", read=120)
+    texts = sum(len(read_entry(index)[0]) for index in empty_cache.rglob("*.index"))
+    assert sum(result.info["read"].values()) == 120
+    assert texts <= 120 + 2 * 60  # The labelled posts meet both hypotheses.

@@ -73,12 +73,14 @@ def test_narrow_numbers_stay_close_to_float32(kind, precision, tiny_model, texts
     assert 0 < np.linalg.norm(narrow - exact) < 0.2 * np.linalg.norm(exact - exact.mean(0))
 
 
-@needs_int8
-def test_in_int8_a_vector_depends_on_no_other_text(tiny_model, demo, tmp_path):
+@pytest.mark.parametrize("precision", ["float32", pytest.param("int8", marks=needs_int8)])
+def test_an_answer_depends_on_no_other_text(precision, tiny_model, demo, tmp_path):
     saved(tmp_path, tiny_model, *KINDS["deberta"], width=128, spread=0.08)
     texts = demo.posts["text"].to_pylist()[:300]
-    with runtime.using(cache=False, jobs=1):
-        some = sk.encode(texts[::7], str(tmp_path))
-    sk.encode(["another model takes its place, so that it is calibrated again"], tiny_model)
-    with runtime.using(cache=False, jobs=2):
-        assert (sk.encode(texts, str(tmp_path))[::7] == some).all()
+
+    def read(texts, jobs):
+        with runtime.using(cache=False, jobs=jobs):
+            sk.encode(["Another model takes its place, so that it is calibrated again."], tiny_model)
+            return sk.entail(texts, ["the plan"] * len(texts), str(tmp_path), precision=precision)
+
+    assert (read(texts, 2)[::17] == read(texts[::17], 1)).all()
