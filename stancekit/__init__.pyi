@@ -24,8 +24,8 @@ from .registry.head import fit_head as fit_head
 from .store.cache import cached as cached
 from .store.rows import cached_per_text as cached_per_text
 from .store.upkeep import cache_usage as cache_usage, clear_cache as clear_cache
-from .text.encoder import encode as encode, entail as entail
-from .text.models import load_model as load_model, torch_device as torch_device, word_vectors as word_vectors
+from .text.encoder import encode as encode, entail as entail, word_vectors as word_vectors
+from .text.models import load_model as load_model, torch_device as torch_device
 from .text.ngrams import ngrams as ngrams
 from .text.passages import passage as passage
 from .text.weighting import (

@@ -51,7 +51,7 @@ def embed(posts: pa.Table, codebook: dict[str, sk.Target], options: Options) -> 
 
 @sk.hookimpl
 def embed_words(words: list[str], options: Options) -> np.ndarray:
-    return sk.word_vectors(words, options.model)
+    return sk.word_vectors(words, options.model, max_tokens=options.max_tokens, precision=options.precision)
 
 
 @sk.hookimpl

@@ -1,5 +1,7 @@
 """The command line. It parses and prints; the Python API does the work."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -16,6 +18,9 @@ class _Notes(logging.Handler):
 
 
 def main() -> None:
+    # torch and transformers make a million lasting objects. Searching them for garbage would add seconds to a command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("stancekit")

@@ -21,7 +21,7 @@ from stancekit.text.words import Vocabulary
 
 _VIEW_SCALES = (0.47, 0.3, 0.3)  # Of all words, and of those before and after the target, beside n-grams at 1.
 _VECTOR_SCALE = 1.5  # Of a word's vector, beside the word itself at 1.
-_DIMENSIONS = 256
+_DIMENSIONS, _COMMON_WORDS = 256, 8000  # So many principal components, of so many words.
 _PENALTY = 1.0
 _TOLERANCE = 1e-2  # Of the conjugate gradients.
 _SMOOTHING = 1e-3  # Bounds the logarithm of a teacher that is certain.
@@ -38,7 +38,8 @@ class Lexicon:
         shares = (vocabulary.counts / vocabulary.counts.sum()).astype(np.float32)
         vectors = vectors - shares @ vectors
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12
-        _, components = np.linalg.eigh((vectors.T * shares) @ vectors)
+        common = vectors[:_COMMON_WORDS] * np.sqrt(shares[:_COMMON_WORDS, None])
+        _, components = np.linalg.eigh(common.T @ common)
         return cls(vocabulary, _VECTOR_SCALE * vectors @ components[:, -_DIMENSIONS:].copy())
 
 

@@ -8,11 +8,12 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from stancekit import runtime
 from stancekit.hardware import Precision, chosen_precision, device_name
@@ -21,26 +22,21 @@ from stancekit.progress import bar, log
 from stancekit.store.cache import key_of
 from stancekit.store.code import library_stamp
 from stancekit.store.rows import Batches, remember_rows
-from stancekit.text.models import load_model, model_version, torch_device, torch_turn
+from stancekit.text.loading import Use, loaded
+from stancekit.text.models import model_version, torch_device, torch_turn
 from stancekit.timing import stage
 
 _CHARACTERS_PER_TOKEN = 32  # Far above any real text's, so cutting a huge text first loses no token.
 _GPU_BATCH = 16_384  # Tokens: enough to fill its cores.
 _BYTES_PER_TEXT = 20_000  # Its tokens, and its vector with a copy.
 # All that a vector depends on.
-_CODE = ("encoder", "models", "readers", "bert", "attention", "packing", "int8", "../matmul", "../simd")
-# The texts that calibrate int8. They are fixed, so that a text's vector is the same in every corpus.
-_CALIBRATION = (
-    ("The council voted on Tuesday, and honestly I can't believe it! #vote @mayor t.co/x1", "This is for the plan."),
-    ("We should ban cars from the old town: they're loud, dirty and dangerous to us all.", "I am against cars."),
-    ("lol what a joke... NOBODY wants 25% higher taxes, do they? Stop lying to people 😂", "This text is in favor."),
-    ("Thank you for standing up for our families. ¡Muchas gracias por todo! Keep going!", "The author agrees."),
-)
+_CODE = ("encoder", "loading", "models", "readers", "bert", "attention", "packing", "int8", "../matmul", "../simd")
+_ENTAILMENT = "AutoModelForSequenceClassification", "entailment"
 
 
 def encode(texts: Sequence[str], model: str, *, max_tokens: int = 128, precision: Precision = "auto") -> np.ndarray:
     """The mean of each text's token vectors in the model's last layer: shape (texts, width)."""
-    return _rows("AutoModel", "mean_pooling", [[text] for text in texts], model, max_tokens, precision)
+    return _rows(Use("AutoModel", "mean_pooling", model, max_tokens, precision), [[text] for text in texts])
 
 
 def entail(
@@ -53,69 +49,56 @@ def entail(
 ) -> np.ndarray:
     """For each pair, the log odds that the premise entails the hypothesis, then the model's last state."""
     pairs = [list(pair) for pair in zip(premises, hypotheses, strict=True)]
-    return _rows("AutoModelForSequenceClassification", "entailment", pairs, model, max_tokens, precision)
+    return _rows(Use(*_ENTAILMENT, model, max_tokens, precision), pairs)
 
 
-def _rows(
-    kind: str, reader: str, inputs: list[list[str]], model: str, max_tokens: int, precision: Precision
+def word_vectors(
+    words: Sequence[str], model: str, *, max_tokens: int = 128, precision: Precision = "auto"
 ) -> np.ndarray:
+    """For each word, the mean of an entailment model's input vectors for its tokens, each of length 1.
+
+    No layer is run. With the settings of the last `entail`, the model is not loaded again.
+    """
+    with _one_torch_thread():
+        ready = loaded(Use(*_ENTAILMENT, model, max_tokens, precision))
+        tokens = ready.tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
+        used, columns = np.unique(np.fromiter(chain.from_iterable(tokens), int), return_inverse=True)
+        table = ready.token_vectors[used].float().cpu().numpy()
+    lengths = np.array([len(ids) for ids in tokens])
+    weights = 1 / (np.repeat(lengths, lengths) * np.linalg.norm(table, axis=1)[columns] + 1e-12)
+    return sparse.csr_array((weights, columns, np.r_[0, lengths.cumsum()]), (len(words), len(used)), np.float32) @ table
+
+
+def _rows(use: Use, inputs: list[list[str]]) -> np.ndarray:
     libraries = [library_stamp(name) for name in ("torch", "transformers", "tokenizers")]
     code = [(Path(__file__).parent / f"{name}.py").read_text("utf-8") for name in _CODE]
-    precision = chosen_precision(precision)
-    key = key_of(lambda: [kind, model_version(model), max_tokens, precision, device_name(), code, libraries])
-    cut = [json.dumps([text[: max_tokens * _CHARACTERS_PER_TOKEN] for text in parts]) for parts in inputs]
-    return remember_rows(key, cut, partial(_compute, kind, reader, model, max_tokens, precision))
+    settings = [use.kind, use.max_tokens, chosen_precision(use.precision), device_name()]
+    key = key_of(lambda: [model_version(use.model), settings, code, libraries])
+    cut = [json.dumps([text[: use.max_tokens * _CHARACTERS_PER_TOKEN] for text in parts]) for parts in inputs]
+    return remember_rows(key, cut, partial(_compute, use))
 
 
-@lru_cache(maxsize=1)
-def _loaded(kind: str, reader: str, model: str, max_tokens: int, precision: str, *stamps: str) -> tuple[Any, Any, int]:
-    """The tokenizer, the function that reads a batch, and the most tokens. The last model stays, for the next round."""
-    import torch
-
-    from stancekit.text import readers
-
-    tokenizer, network = load_model(model, kind)
-    in_int8, limit = precision == "int8", min(max_tokens, tokenizer.model_max_length)
-    network = network.to(torch_device(), torch.float32 if in_int8 else getattr(torch, precision)).eval()
-    with torch.inference_mode():
-        read = getattr(readers, reader)(network, limit, in_int8)
-        if in_int8:
-            read(_calibration_batch(tokenizer, limit))
-    return tokenizer, read, limit
-
-
-def _calibration_batch(tokenizer: Any, limit: int) -> dict[str, Any]:
-    """Pairs of texts, cut to one length."""
-    columns = [list(column) for column in zip(*_CALIBRATION, strict=True)]
-    length = min(limit, *map(len, tokenizer(*columns)["input_ids"]))
-    return dict(
-        tokenizer(*columns, truncation=True, max_length=length, return_attention_mask=False, return_tensors="pt")
-    )
-
-
-def _compute(kind: str, reader: str, model: str, max_tokens: int, precision: str, inputs: list[str]) -> Batches:
-    require_memory(_BYTES_PER_TEXT * len(inputs), f"Reading {len(inputs):,} texts with {model}", "Lower --read.")
+def _compute(use: Use, inputs: list[str]) -> Batches:
+    require_memory(_BYTES_PER_TEXT * len(inputs), f"Reading {len(inputs):,} texts with {use.model}", "Lower --read.")
     with _one_torch_thread():
         import torch
 
         from stancekit.text.packing import CPU_BATCH
 
         with stage("load model"):
-            device = torch_device()
-            stamps = model_version(model), str(device)
-            tokenizer, read, limit = _loaded(kind, reader, model, max_tokens, precision, *stamps)
-        log.info("Reading %s new texts with %s.", f"{len(inputs):,}", model)
+            device, ready = torch_device(), loaded(use)
+        log.info("Reading %s new texts with %s.", f"{len(inputs):,}", use.model)
 
         with stage("encode", items=len(inputs), unit="texts"):
             columns = [list(column) for column in zip(*map(json.loads, inputs), strict=True)]
-            tokens = tokenizer(*columns, truncation=True, max_length=limit, return_attention_mask=False)
+            tokens = ready.tokenizer(*columns, truncation=True, max_length=ready.limit, return_attention_mask=False)
             lengths = [len(ids) for ids in tokens["input_ids"]]
 
             def forward(rows: list[int]) -> tuple[list[int], np.ndarray]:
                 torch.set_num_threads(1)
                 batch = {name: torch.tensor([ids[row] for row in rows], device=device) for name, ids in tokens.items()}
                 with torch.inference_mode():
-                    return rows, read(batch).cpu().numpy()
+                    return rows, ready.read(batch).cpu().numpy()
 
             batches = _batches(lengths, CPU_BATCH if device.type == "cpu" else _GPU_BATCH)
             with bar("Reading", sum(lengths)) as advance:  # In tokens, since the longest texts come first.

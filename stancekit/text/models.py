@@ -1,14 +1,9 @@
 """Finding and loading pretrained models. No model's own code is ever run."""
 
 import threading
-from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-from scipy import sparse
 
 from stancekit.errors import StancekitError
 from stancekit.hardware import device_name
@@ -79,16 +74,3 @@ def torch_device() -> Any:
         return torch.zeros(1, device=name).device
     except (RuntimeError, AssertionError) as error:
         raise StancekitError(f"The device {name!r} is not usable here. Try --device cpu.") from error
-
-
-def word_vectors(words: Sequence[str], model: str) -> np.ndarray:
-    """For each word, the mean of a model's input vectors for its tokens, each of length 1. No layer is run."""
-    tokenizer, network = load_model(model)
-    table = network.get_input_embeddings().weight.detach().numpy()
-    tokens = tokenizer([f" {word}" for word in words], add_special_tokens=False, return_attention_mask=False)[
-        "input_ids"
-    ]
-    lengths = np.array([len(ids) for ids in tokens])
-    ids = np.fromiter(chain.from_iterable(tokens), int)
-    weights = 1 / (np.repeat(lengths, lengths) * np.linalg.norm(table, axis=1)[ids] + 1e-12)
-    return sparse.csr_array((weights, ids, np.r_[0, lengths.cumsum()]), (len(words), len(table)), np.float32) @ table
