@@ -1,6 +1,6 @@
-"""Ridge regression that can leave out whole authors: in closed form, or by folds where the rows are many.
+"""Ridge regression that can leave out whole authors, in closed form.
 
-The closed form is the dual one, kernel ridge regression with a linear kernel. The response is each class's share.
+That is the dual form: kernel ridge regression with a linear kernel. The response is each class's share.
 """
 
 from dataclasses import dataclass
@@ -12,9 +12,6 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 CLOSED_FORM_ROWS = 3000  # The closed form takes memory as the square of the rows, and time as their cube.
-NO_AUTHOR = -1
-_FOLDS = 3
-_TOLERANCE = 1e-2  # Of the conjugate gradients with which scikit-learn fits sparse rows.
 _MIN_VARIANCE = 1e-6  # Rows that are all equal have none to divide by.
 _COMMON = 20  # A column is common if more than one row in this many has it.
 # A standard deviation this small beside the mean is float32's rounding error, or underflow.
@@ -167,27 +164,3 @@ def left_out_residuals(precision: np.ndarray, dual_coef: np.ndarray, sample: Sam
         diagonal_blocks = precision[rows[:, :, None], rows[:, None, :]]
         residuals[rows] = np.linalg.solve(diagonal_blocks, dual_coef[rows])
     return residuals
-
-
-def cross_fit(
-    x: Any, sample: Sample, penalty: float, new_x: Any, new_authors: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Scores for the sample's rows `x` and for `new_x`, each from the fold's model that never saw its author.
-
-    A row of `new_x` whose author is not in the sample gets the mean of the folds' models.
-    """
-    from sklearn.linear_model import Ridge
-
-    scores = np.zeros(sample.shares.shape)
-    new_scores = np.zeros((new_x.shape[0], sample.shares.shape[1]))
-    authors, author = np.unique(sample.authors, return_inverse=True)
-    in_sample = np.isin(new_authors, authors)
-    new_folds = np.searchsorted(authors, new_authors) % _FOLDS
-    for fold in range(_FOLDS):
-        held_out = author % _FOLDS == fold
-        train = ~held_out if len(authors) > 1 else np.ones(len(sample), bool)
-        model = Ridge(penalty, tol=_TOLERANCE).fit(x[train], sample.response[train], sample.weights[train])
-        scores[held_out] = model.predict(x)[held_out]
-        model_weight = np.where(in_sample, new_folds == fold, 1 / _FOLDS)
-        new_scores += model.predict(new_x) * model_weight[:, None]
-    return scores, new_scores

@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.special import softmax
 
 import stancekit as sk
-from stancekit_heads._ridge import CLOSED_FORM_ROWS, NO_AUTHOR, Points, Sample, cross_fit, inverse, left_out_residuals
+from stancekit_heads._folds import NO_AUTHOR, FoldModels
+from stancekit_heads._ridge import CLOSED_FORM_ROWS, Points, Sample, inverse, left_out_residuals
 
 # Ridge penalties, in units of the points' mean squared length.
 PENALTIES = (0.3, 1.0, 3.0)
@@ -190,29 +190,22 @@ class _Folded:
 
     def transfer(self, source: Sample, shots: Sample, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         points = self.points
-        new_x = _concatenate([points.x[shots.indices], points.transform(queries)], axis=0)
-        new_authors = np.concatenate([shots.authors, np.full(len(queries), NO_AUTHOR)])
-        penalty = SOURCE_PENALTY * points.total_variance
-        _, scores = cross_fit(points.x[source.indices], source, penalty, new_x, new_authors)
-        return scores[: len(shots)], scores[len(shots) :]
+        models = FoldModels.fit([points.x[source.indices]], source, SOURCE_PENALTY * points.total_variance)
+        on_queries = models.scores([points.transform(queries)], np.full(len(queries), NO_AUTHOR))
+        return models.scores([points.x[shots.indices]], shots.authors), on_queries
 
     def fit(
         self, shots: Sample, covariates: np.ndarray, queries: np.ndarray, query_covariates: list[np.ndarray]
     ) -> tuple[np.ndarray, np.ndarray]:
         points, candidates = self.points, []
-        new_covariates = np.hstack([np.ones((len(queries), 1)), *query_covariates])
-        new_authors = np.full(len(queries), NO_AUTHOR)
+        x = points.x[shots.indices]
         for penalty in np.array(_FOLDED_PENALTIES) * points.total_variance:
             scale = np.sqrt(penalty * COVARIATE_VARIANCE)  # Scaling a column by s divides its penalty by s^2.
-            x = _concatenate([points.x[shots.indices], scale * covariates], axis=1)
-            new_x = _concatenate([points.transform(queries), scale * new_covariates], axis=1)
-            candidates.append(cross_fit(x, shots, penalty, new_x, new_authors))
-        return min(candidates, key=lambda candidate: shots.squared_error(shots.response - candidate[0]))
-
-
-def _concatenate(parts: list[Any], axis: int) -> Any:
-    """In float32, and sparse if the first part is."""
-    if not sparse.issparse(parts[0]):
-        return np.concatenate(parts, axis, dtype=np.float32)
-    stack = sparse.hstack if axis else sparse.vstack
-    return stack([sparse.csr_array(part) for part in parts], "csr", np.float32)
+            blocks = [x, (scale * covariates).astype(np.float32)]
+            models = FoldModels.fit(blocks, shots, penalty)
+            candidates.append((models.scores(blocks, shots.authors), models, scale))
+        scores, models, scale = min(
+            candidates, key=lambda candidate: shots.squared_error(shots.response - candidate[0])
+        )
+        new_covariates = scale * np.hstack([np.ones((len(queries), 1)), *query_covariates])
+        return scores, models.scores([points.transform(queries), new_covariates], np.full(len(queries), NO_AUTHOR))
