@@ -5,14 +5,16 @@ import math
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+T = TypeVar("T")
 
 # What steers a terminal or reverses the text around it. Line feeds and tabs stay.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -112,3 +114,11 @@ def bar(title: str, total: int | None) -> Iterator[Callable[[int], None]]:
             display.remove_task(task)
             if not display.tasks:
                 display.live.stop()
+
+
+def counted(title: str, items: Iterable[T]) -> Iterator[T]:
+    """The items, with a count of those that are done."""
+    with bar(title, None) as advance:
+        for item in items:
+            yield item
+            advance(1)

@@ -19,7 +19,7 @@ from stancekit.corpus.corpus import Corpus
 from stancekit.errors import StancekitError
 from stancekit.graph.graph import Graph
 from stancekit.ids import batches
-from stancekit.progress import bar, log
+from stancekit.progress import bar, counted, log
 from stancekit.protocol import stages
 from stancekit.protocol.executors import Submit, executor
 from stancekit.protocol.stages import Built
@@ -48,7 +48,7 @@ def answer(
     }
     with executor() as submit:
         pieces = []
-        for feature in features:
+        for feature in counted("Features built", features):
             built = stages.build(feature, corpus, codebook)
             if isinstance(built.value, Graph):
                 _check_overlap(feature, built.value.users, first.posts)
