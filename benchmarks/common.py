@@ -59,6 +59,13 @@ def processor() -> str:
     return f"CPU: {name} ({get_host_cpu_name()}), {CORES} cores. Vector instructions: {vectors}."
 
 
+def peer_precision() -> str:
+    """bfloat16 if the CPU has it, and ONEDNN_MAX_CPU_ISA does not hide it."""
+    import torch
+
+    return "bfloat16" if sk.has_bfloat16("cpu") and torch.ops.mkldnn._is_mkldnn_bf16_supported() else "float32"
+
+
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
     start = time.perf_counter()
     result = function(*arguments)

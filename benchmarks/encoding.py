@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 import stancekit as sk
-from benchmarks.common import Corpora, Row, timed
-from benchmarks.peers.pipeline import MODEL, load_roberta, transformers_encode
+from benchmarks.common import Corpora, Row, peer_precision, timed
+from benchmarks.peers.pipeline import MODEL
 from benchmarks.quality import mean_f1, most_shots
 from stancekit import runtime
+from stancekit.hardware import chosen_precision
 from stancekit.timing import recording
 
 
@@ -31,19 +32,10 @@ def measure(corpora: Corpora) -> Iterator[Row]:
     def f1(matrix: np.ndarray) -> float:
         return mean_f1(cells, lambda tasks, _: sk.fit_head("coupled", sk.Vectors.of_posts(corpus.posts, matrix), tasks))
 
-    plain_seconds, plain = timed(transformers_encode, texts, *load_roberta())
-    for precision in ["float32"] + ["bfloat16"] * sk.has_bfloat16(torch.device("cpu")):
+    for precision, peers_precision in (("auto", peer_precision()), ("float32", "float32")):
         seconds, matrix = ours(texts, precision)
-        quality = f"F1 {f1(matrix):.3f}, peer {f1(plain):.3f}"
-        yield Row(f"RoBERTa, {precision}", name, "transformers, float32", plain_seconds, seconds, quality)
-        peer = SentenceTransformer(MODEL, device="cpu", model_kwargs={"dtype": getattr(torch, precision)})
+        peer = SentenceTransformer(MODEL, device="cpu", model_kwargs={"dtype": getattr(torch, peers_precision)})
         peer.max_seq_length = 128
         peer_seconds, theirs = timed(lambda peer=peer: peer.encode(texts, batch_size=16))
-        yield Row(
-            f"RoBERTa, {precision}",
-            name,
-            f"sentence-transformers, {precision}",
-            peer_seconds,
-            seconds,
-            f"peer F1 {f1(theirs):.3f}",
-        )
+        stage, quality = f"RoBERTa, {chosen_precision(precision)}", f"F1 {f1(matrix):.3f}, peer {f1(theirs):.3f}"
+        yield Row(stage, name, f"sentence-transformers, {peers_precision}", peer_seconds, seconds, quality)

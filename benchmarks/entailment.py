@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 
 import stancekit as sk
-from benchmarks.common import Corpora, Row, timed
+from benchmarks.common import Corpora, Row, peer_precision, timed
 from benchmarks.quality import mean_f1, most_shots
 from stancekit import runtime
 from stancekit.timing import recording
@@ -53,7 +53,7 @@ def theirs(texts: list[str], hypothesis: str, precision: str, size: int, streams
 def best_peer(texts: list[str], hypothesis: str) -> tuple[str, float, np.ndarray]:
     """Its settings, its seconds and its vectors. Settings are tried on posts of like length."""
     middle = sorted(texts, key=len)[max(len(texts) - TRIAL_POSTS, 0) // 2 :][:TRIAL_POSTS]
-    precision = "bfloat16" if sk.has_bfloat16("cpu") else "float32"
+    precision = peer_precision()
     theirs(middle[:2], hypothesis, precision, 2, 1)
     choices = itertools.product([precision], BATCHES, {1, runtime.CORES})
     best = min(choices, key=lambda choice: timed(theirs, middle, hypothesis, *choice)[0])
@@ -74,6 +74,6 @@ def measure(corpora: Corpora) -> Iterator[Row]:
         ours = sk.entail(texts, [hypothesis] * len(texts), MODEL)
     seconds = next(span.end - span.start for span in spans if span.path == ("encode",))
     peer, peer_seconds, vectors = best_peer(texts, hypothesis)
-    yield Row(
-        f"nli, {len(texts):,} posts", name, peer, peer_seconds, seconds, f"F1 {f1(ours):.3f}, peer {f1(vectors):.3f}"
-    )
+    correlation = np.corrcoef(ours[:, 0], vectors[:, 0])[0, 1]
+    quality = f"F1 {f1(ours):.3f}, peer {f1(vectors):.3f}; log odds correlate at {correlation:.4f}"
+    yield Row(f"nli, {len(texts):,} posts", name, peer, peer_seconds, seconds, quality)

@@ -42,7 +42,7 @@ def measure(corpora: Corpora) -> Iterator[Row]:
         folder = Path(scratch)
         write_study(truth, folder, LABELS)
         pq.write_table(synthetic_interactions(POSTS // POSTS_PER_AUTHOR, POSTS, 0), folder / "interactions.parquet")
-        seconds, peak, f1 = predicted(truth, folder, folder / "interactions.parquet")
+        seconds, peak, f1 = predicted(truth, folder, "cache", folder / "interactions.parquet")
     texts = truth["text"].sample(SAMPLE, random_state=0).tolist()
     peer, peer_seconds, _ = best_peer(texts, Options().favor.replace("{target}", corpus.targets[0]))
     quality = f"{peak / 1e9:.1f} GB; F1 {f1:.3f} on synthetic posts"

@@ -23,26 +23,6 @@ ROUNDS = 10
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 
 
-def load_roberta() -> tuple[Any, Any]:
-    from transformers import AutoModel, AutoTokenizer
-
-    return AutoTokenizer.from_pretrained(MODEL), AutoModel.from_pretrained(MODEL).eval()
-
-
-def transformers_encode(texts: list[str], tokenizer: Any, model: Any) -> np.ndarray:
-    import torch
-
-    parts = []
-    for start in range(0, len(texts), 128):
-        batch = tokenizer(
-            texts[start : start + 128], padding=True, truncation=True, max_length=128, return_tensors="pt"
-        )
-        with torch.inference_mode():
-            mask = batch["attention_mask"][..., None]
-            parts.append((model(**batch).last_hidden_state * mask).sum(1) / mask.sum(1))
-    return torch.cat(parts).numpy()
-
-
 def torch_head(
     x: np.ndarray, y: np.ndarray, weights: np.ndarray, query: np.ndarray, classes: int, seed: int
 ) -> np.ndarray:
