@@ -45,16 +45,14 @@ class FoldModels:
             return covariance_with(_product(blocks, by_block(flat))) + np.float32(penalty) * flat
 
         right = covariance_with(response)
-        coef = by_block(
-            cg(LinearOperator((len(right),) * 2, times_system, dtype=np.float32), right, rtol=_TOLERANCE)[0]
-        )
+        system = LinearOperator((len(right), len(right)), times_system, dtype=np.float32)
+        coef = by_block(cg(system, right, rtol=_TOLERANCE)[0])
         return cls(authors, coef, mean(response - _product(blocks, coef)))
 
     def scores(self, blocks: Sequence[Any], authors: np.ndarray) -> np.ndarray:
         """Each row's, from the model that never saw its author. An author outside the sample gets the models' mean."""
-        by_fold = (_product(blocks, self.coef) + self.intercept).reshape(
-            len(authors), _FOLDS, len(self.intercept) // _FOLDS
-        )
+        shape = len(authors), _FOLDS, len(self.intercept) // _FOLDS
+        by_fold = (_product(blocks, self.coef) + self.intercept).reshape(shape)
         own = by_fold[np.arange(len(authors)), np.searchsorted(self.authors, authors) % _FOLDS]
         scores = np.where(np.isin(authors, self.authors)[:, None], own, by_fold.mean(1))
         return np.column_stack([-scores.sum(1), scores]).astype(float)
