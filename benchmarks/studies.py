@@ -168,7 +168,7 @@ def two_coders(trial: Trial) -> None:
 
 def mostly_unread(trial: Trial) -> None:
     one_sheet(trial)
-    trial.model = {"features": "ngrams+costly", "vote": "stack", "plugin": COSTLY, "read": 120}
+    trial.model = {"features": "ngrams+costly", "vote": "stack", "plugin": COSTLY, "read": 300}
 
 
 def in_wards(trial: Trial) -> None:

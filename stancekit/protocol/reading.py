@@ -4,7 +4,7 @@ The cheap features answer first. A costly one reads the labelled posts and, if t
 the most doubtful others, in rounds. A student learns from what it read, and answers for the rest.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,6 +19,7 @@ from stancekit.protocol.crossfit import BASELINE, CrossFit, cross_fit
 from stancekit.protocol.guessing import FEW_SHOTS, cross_fit_with_prior, guess_order
 from stancekit.protocol.lexicon import lexicon_of
 from stancekit.protocol.pool import Pool
+from stancekit.registry.feature import Feature
 from stancekit.registry.groups import Group
 from stancekit.registry.selection import Selection
 from stancekit.timing import stage
@@ -62,6 +63,9 @@ class Reading:
 
     A labelled post is always read, but answers as it would have without its label: with the costly features only if
     they would have chosen it. Otherwise the shares and the expected accuracy would rest on too good a model.
+
+    The cheap features of the text have no say in what is read. They are sure of the labelled posts' words, so the
+    student would never meet those, and would answer the labelled posts worse than the others.
     """
 
     def __init__(
@@ -70,8 +74,9 @@ class Reading:
         self._chosen, self._group, self._corpus, self._pool, self._tasks = chosen, group, corpus, pool, tasks
         self._rows = {target: task.query_rows for target, task in tasks.items()}
         self._costly = [feature for feature in chosen.features if feature.costly]
-        names = {feature.name for feature in self._costly}
-        self._cheap = replace(group, members=tuple(name for name in group.members if name not in names))
+        self._cheap = _without(group, self._costly)
+        of_text = [feature for feature in chosen.features if "text" in feature.post_columns(corpus)]
+        self._guide = _without(group, [feature for feature in of_text if not feature.costly])
         self._budget, self._labelled = budget, pool.labels >= 0
         self.picked = np.full(len(pool.labels), budget is None or not self._costly)
         self._shortlist = np.zeros_like(self.picked)
@@ -106,7 +111,7 @@ class Reading:
             fits |= self._read_on({target: fits[target] for target in others}, self._budget - self.read)
         answers = {}
         for target, fit in fits.items():
-            answers[target] = self._without_reading(target, fit, everywhere=True)
+            answers[target] = self._without_reading(target, fit, self._group, everywhere=True)
             if (picked := self.picked[self._rows[target]]).any():
                 answers[target] = Answer.of(fit, self._group).where(picked, answers[target])
         return answers
@@ -114,13 +119,12 @@ class Reading:
     def _read_on(self, fits: dict[str, CrossFit], count: int) -> dict[str, CrossFit]:
         """Read so many more posts, in rounds. Where that covers every doubtful one, one round takes them."""
         tasks, before = {target: self._tasks[target] for target in fits}, self.read
-        ranked = self._most_doubtful({target: Answer.of(fit, self._cheap) for target, fit in fits.items()})
+        ranked = self._most_doubtful(fits)
         rounds = _ROUNDS if np.sum(~self._labelled[ranked]) > count else 1
         self._shortlist[self._first(ranked, _SHORTLIST * count)] = True
         for done in range(rounds):
             if done:
-                unread = {target: self._without_reading(target, fit, everywhere=False) for target, fit in fits.items()}
-                ranked = self._most_doubtful(unread)
+                ranked = self._most_doubtful(fits)
             share = before + count * (done + 1) // rounds - self.read
             self.picked[self._first(ranked[self._shortlist[ranked]], share)] = True
             readers = self._readers(replace(self._chosen, features=self._costly))
@@ -149,7 +153,7 @@ class Reading:
     def _lexicon(self) -> Lexicon:
         return lexicon_of(self._pool, self._costly)
 
-    def _without_reading(self, target: str, fit: CrossFit, everywhere: bool) -> Answer:
+    def _without_reading(self, target: str, fit: CrossFit, group: Group, everywhere: bool) -> Answer:
         """The vote with the student in the costly features' place, or without them if it has nothing to learn from.
 
         A few labels tell the student's weight only roughly. So it gets its own, and then its teacher's, for the mean.
@@ -157,7 +161,7 @@ class Reading:
         rows = self._rows[target]
         taught = (self.picked & ~self._labelled)[rows]
         if not taught.any() or self.picked[rows].all():
-            return Answer.of(fit, self._cheap)
+            return Answer.of(fit, _without(group, self._costly))
         teacher = Prediction.mean([fit.out_of_fold[feature.name] for feature in self._costly])
         with stage("student", items=len(rows), unit="posts"):
             if target not in self._students:
@@ -166,12 +170,19 @@ class Reading:
             imitation = self._students[target].imitate(teacher, taught, everywhere)
         stand_ins = {feature.name: imitation for feature in self._costly}
         imitated = fit.adding(stand_ins, stand_ins)
-        return Answer.of(imitated, self._group).mean(Answer.of(replace(imitated, learns_from=fit), self._group))
+        return Answer.of(imitated, group).mean(Answer.of(replace(imitated, learns_from=fit), group))
 
-    def _most_doubtful(self, answers: Mapping[str, Answer]) -> np.ndarray:
+    def _doubts(self, target: str, fit: CrossFit) -> np.ndarray:
+        """All are equal where no member has anything to say yet."""
+        rows = self._rows[target]
+        if not _without(self._guide, self._costly).members and not (self.picked & ~self._labelled)[rows].any():
+            return np.ones(len(rows))
+        return 1 - self._without_reading(target, fit, self._guide, everywhere=False).out_of_fold.probabilities.max(1)
+
+    def _most_doubtful(self, fits: Mapping[str, CrossFit]) -> np.ndarray:
         """The posts that are neither picked nor settled, in the order of reading."""
-        rows = np.concatenate([self._rows[target] for target in answers])
-        doubts = np.concatenate([1 - answer.out_of_fold.probabilities.max(1) for answer in answers.values()])
+        rows = np.concatenate([self._rows[target] for target in fits])
+        doubts = np.concatenate([self._doubts(target, fit) for target, fit in fits.items()])
         open_ = ~self.picked[rows] & (doubts > _SETTLED)
         rows, doubts = rows[open_], doubts[open_]
         rows = rows[np.lexsort((uniform(self._pool.post_hashes[rows], "read"), -doubts.round(2)))]
@@ -180,6 +191,11 @@ class Reading:
     def _first(self, ranked: np.ndarray, count: int) -> np.ndarray:
         """So many unlabelled posts, and the labelled ones that rank among them."""
         return ranked[(np.cumsum(~self._labelled[ranked]) <= count) & (count > 0)]
+
+
+def _without(group: Group, features: Iterable[Feature]) -> Group:
+    names = {feature.name for feature in features}
+    return replace(group, members=tuple(name for name in group.members if name not in names))
 
 
 def _turns(authors: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import pytest
 
 import stancekit as sk
 from benchmarks.shares import repeated
-from benchmarks.studies import COSTLY, Trial, one_sheet, town
+from benchmarks.studies import COSTLY, Trial, mostly_unread, town
 from helpers import SMALL
 from stancekit import ids, progress, runtime
 from stancekit.store.cache import read_entry
@@ -60,12 +60,21 @@ def test_without_labels_a_costly_feature_alone_answers_every_post_within_its_bud
     assert (accuracy > 0.65, read) == (True, 400)
 
 
-def test_shares_cover_and_accuracy_is_not_overstated_when_most_posts_are_unread():
-    model = {"features": "ngrams+costly", "vote": "stack", "plugin": COSTLY, "read": 120}
-    found = repeated(one_sheet, *town(rare_words=True), range(24), model=model, labels=100)
+def test_shares_cover_and_the_promised_accuracy_holds_when_most_posts_are_unread():
+    found = repeated(mostly_unread, *town(rare_words=True), range(24))
     assert found["covers"].mean() >= 0.85
-    # Counted as read, the labelled posts would promise nearly 1.
-    assert found["promised"].mean() < found["delivered"].mean() + 0.03 < 0.9
+    # The labelled posts would promise more if they counted as read, and less if their words steered the reading.
+    assert found["promised"].mean() == pytest.approx(found["delivered"].mean(), abs=0.015)
+
+
+def test_with_nothing_to_guide_it_the_first_round_reads_even_and_lopsided_targets_alike(trial):
+    number = trial.truth.index
+    lopsided = (number % 2 == 0) & ((trial.truth["stance"] == "FAVOR") | (number % 8 == 0))
+    posts = trial.truth.assign(target=np.where(lopsided, "b", "a"), stance=trial.truth["stance"].where(number % 5 == 0))
+    sk.predict(posts, **trial.model | {"features": "costly"}, read=600)
+    read = posts.set_index("id").loc[(trial.folder / "read").read_text().split()]
+    first = read[read["stance"].isna() & ~read.index.duplicated()][:100]
+    assert (first["target"] == "b").mean() == pytest.approx(lopsided.mean(), abs=0.12)
 
 
 def test_batches_of_posts_give_the_same_predictions(demo, monkeypatch):
