@@ -23,7 +23,8 @@ def differences(seed: int) -> np.ndarray:
         np.arange(POSTS),
         np.full(POSTS, LABELS / POSTS),
     )
-    ours = Estimator(sample, np.ones(POSTS), np.column_stack([1 - guess, guess]), np.ones(2, bool)).tuned().shares()[1]
+    guesses = np.column_stack([1 - guess, guess])
+    ours = Estimator(sample, np.ones(POSTS), guesses, np.zeros_like(guesses), np.ones(2, bool)).tuned().shares()[1]
     data = truth[drawn].astype(float), guess[drawn], guess[~drawn]
     theirs = np.ravel([ppi_mean_pointestimate(*data), *ppi_mean_ci(*data, alpha=0.05)])
     return np.abs([ours.share, ours.low, ours.high] - theirs)

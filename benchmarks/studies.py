@@ -6,7 +6,7 @@ synthetic.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -166,9 +166,9 @@ def two_coders(trial: Trial) -> None:
     trial.truth = pd.concat([trial.truth, second], ignore_index=True)
 
 
-def mostly_unread(trial: Trial) -> None:
+def mostly_unread(trial: Trial, read: int = 300) -> None:
     one_sheet(trial)
-    trial.model = {"features": "ngrams+costly", "vote": "stack", "plugin": COSTLY, "read": 300}
+    trial.model = {"features": "ngrams+costly", "vote": "stack", "plugin": COSTLY, "read": read}
 
 
 def in_wards(trial: Trial) -> None:
@@ -198,5 +198,7 @@ STUDIES: dict[str, tuple[Study, dict[str, Any]]] = {
     "a class of 5%": (one_sheet, {"undecided": 0.05}),
     "groups of 60 labels": (in_wards, {}),
     "half informative": (half_informative, {}),
+    "rare words": (one_sheet, {"rare_words": True}),
     "most posts unread": (mostly_unread, {"rare_words": True}),
+    "nearly all posts unread": (partial(mostly_unread, read=120), {"rare_words": True}),
 }

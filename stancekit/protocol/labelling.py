@@ -19,9 +19,11 @@ class Labelled:
 
     probabilities: np.ndarray  # The best guess that does not rest on the post's own label.
     out_of_fold: np.ndarray  # From no label of the post's author.
+    fold_effect: np.ndarray  # What the labels of the post's own fold add to that.
     cross_validated: np.ndarray  # That, updated by the author's other labels. It treats all posts alike.
     covered: np.ndarray
     new_author: np.ndarray  # Whether the post's author has no label on the target.
+    seen_author: np.ndarray  # Whether a label of theirs, on any target, was trained on.
     weights: dict[str, float]  # The vote's, if it has any.
     read: int  # The unlabelled posts that costly features read, or would have.
     stopped: bool  # Whether costly features added nothing on the labelled posts, and read no further.
@@ -61,9 +63,11 @@ class Labeller:
             results[target] = Labelled(
                 probabilities=np.where(new[:, None], found.full.probabilities, updated),
                 out_of_fold=found.out_of_fold.probabilities,
+                fold_effect=found.full.probabilities - found.out_of_fold.probabilities,
                 cross_validated=updated,
                 covered=found.full.covered,
                 new_author=new,
+                seen_author=np.isin(authors, self.pool.authors[tasks[target].train_rows]),
                 weights=found.weights,
                 read=int((reading.picked[rows[target]] & (labels < 0)).sum()),
                 stopped=reading.stopped,

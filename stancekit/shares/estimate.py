@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from stancekit.shares.dependence import fold_variance
 from stancekit.shares.intervals import WeightedMean, wilson
 from stancekit.shares.weights import Sample
 
@@ -55,6 +56,7 @@ class Estimator:
     sample: Sample
     votes: np.ndarray
     predictions: np.ndarray
+    instability: np.ndarray  # Of the predictions. It is 0 for a model that learnt nothing from the sample.
     relevant: np.ndarray  # For each class, whether it is among the relevant ones.
     power: float = 0.0  # PPI++'s lambda: how far the model counts. At 0, the labels stand alone.
 
@@ -120,7 +122,9 @@ class Estimator:
         errors = self.mean.errors(residuals) / denominator
         unseen = _PSEUDO_ERRORS * self.mean.one_error * (self.power / denominator) ** 2
         anticipated = self._anticipated_variance(parts @ [1, -value]) / denominator**2
-        return Ratio(value, float(denominator), errors, max(self.mean.variance(errors) + unseen, anticipated))
+        across_folds = self._fold_variance(parts @ [1, -value]) / denominator**2
+        variance = max(self.mean.variance(errors) + unseen, anticipated) + across_folds
+        return Ratio(value, float(denominator), errors, variance)
 
     def _parts(self, stance: int) -> np.ndarray:
         """What each class adds to a share's numerator and to its denominator: shape (classes, 2)."""
@@ -155,6 +159,10 @@ class Estimator:
         return float(
             dispersion * (odds * self.votes[covered] ** 2) @ variances[covered] / self.votes[covered].sum() ** 2
         )
+
+    def _fold_variance(self, contrast: np.ndarray) -> float:
+        parts = self.votes / self.votes[self.sample.covered].sum()
+        return fold_variance(self.sample, self.power * parts * (self.instability @ contrast))
 
     def _corrected(self, outcomes: np.ndarray, parts: np.ndarray) -> np.ndarray:
         return self.mean(outcomes) + self.power * self._imbalance @ parts

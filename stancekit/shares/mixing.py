@@ -13,6 +13,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from stancekit.shares.dependence import fold_variance
 from stancekit.shares.estimate import LEAST_VARIANCE, Estimator
 from stancekit.shares.intervals import wilson
 
@@ -114,7 +115,8 @@ class MixingEstimator:
         terms = np.sqrt(np.maximum(weights * (weights - 1), 0)) * (slopes * self._residuals)[rows].sum(1)
         spread = (self._predictions * slopes**2).sum(1) - (self._predictions * slopes).sum(1) ** 2
         spread += LEAST_VARIANCE * (slopes**2).sum(1)
-        return max(self.shares.mean.variance(terms), float(self._dispersion * self._odds @ spread))
+        across_folds = fold_variance(sample, (slopes * self.shares.instability[:, self.sides]).sum(1))
+        return max(self.shares.mean.variance(terms), float(self._dispersion * self._odds @ spread)) + across_folds
 
     @cached_property
     def _odds(self) -> np.ndarray:

@@ -26,7 +26,7 @@ class Sample:
     outcomes: np.ndarray  # Each class's part of the post's labels: shape (posts, classes). All 0 where it was skipped.
     by_lot: np.ndarray  # False for a label from elsewhere that stands for its own post alone.
     covered: np.ndarray  # Whether some draw could have taken the post.
-    clusters: np.ndarray  # Equal for posts that were drawn together.
+    clusters: np.ndarray  # Equal for posts that were drawn together, or would have been.
     chances: np.ndarray  # Roughly, for every covered post: a sheet records them only for its own.
     unlocated: float = 0.0  # A bound on the share of the covered posts' votes that had no chance after all.
 
@@ -83,7 +83,8 @@ def weigh(population: Population, draws: Sequence[Draw], outcomes: np.ndarray, e
     for draw in draws:
         by_lot[draw.reached] = True
         if draw.whole_authors:
-            clusters[draw.reached] = size + population.authors[draw.reached]
+            together = np.union1d(draw.reached, np.flatnonzero(weights == 0))
+            clusters[together] = size + population.authors[together]
     unlocated = min(unlocated / population.votes[covered].sum(), 1) if covered.any() else 0.0
     drawn = weights > 0
     chances[drawn & ~by_lot] = 1

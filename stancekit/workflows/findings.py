@@ -9,11 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 from stancekit.corpus.classes import IRRELEVANT
+from stancekit.protocol.crossfit import FOLDS
 from stancekit.protocol.labelling import Labelled
 from stancekit.results.predict import ALL
 from stancekit.scores.answers import probability_columns
 from stancekit.scores.metrics import confusion
 from stancekit.shares.accuracy import expected_accuracy
+from stancekit.shares.dependence import instability
 from stancekit.shares.differences import Term, difference
 from stancekit.shares.estimate import Estimator, Share
 from stancekit.shares.planning import more_labels
@@ -51,7 +53,9 @@ class Findings:
     @cached_property
     def estimator(self) -> Estimator:
         relevant = np.array([name != IRRELEVANT for name in self.study.pool.classes])
-        return Estimator(self.survey.sample, self.survey.population.votes, self.model.out_of_fold, relevant).tuned()
+        model, people = self.model, self.survey.population
+        noise = instability(model.fold_effect, FOLDS, np.where(model.seen_author, people.authors, -1), self._labels < 0)
+        return Estimator(self.survey.sample, people.votes, model.out_of_fold, noise, relevant).tuned()
 
     @property
     def stances(self) -> np.ndarray:
@@ -62,7 +66,8 @@ class Findings:
     def within(self, posts: np.ndarray) -> Estimator:
         """The estimator for a group. It keeps the whole target's power, which a few labels would overfit."""
         whole, votes = self.estimator, votes_of(self.survey.population.authors[posts], self.study.settings.per)
-        return Estimator(whole.sample.take(posts), votes, whole.predictions[posts], whole.relevant, whole.power)
+        predictions, noise = whole.predictions[posts], whole.instability[posts]
+        return Estimator(whole.sample.take(posts), votes, predictions, noise, whole.relevant, whole.power)
 
     @cached_property
     def _groups(self) -> dict[str, _Group]:

@@ -24,7 +24,7 @@ def estimator(truth, guess, rows, chances, votes=None):
     weights[rows] = 1 / chances[rows]
     sample = Sample(weights, np.eye(2)[truth], weights > 0, np.ones(size, bool), np.arange(size), chances)
     votes = np.ones(size) if votes is None else votes
-    return Estimator(sample, votes, np.column_stack([1 - guess, guess]), np.ones(2, bool)).tuned()
+    return Estimator(sample, votes, np.column_stack([1 - guess, guess]), np.zeros((size, 2)), np.ones(2, bool)).tuned()
 
 
 def noisy(size, rng):

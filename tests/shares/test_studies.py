@@ -19,6 +19,12 @@ def test_the_intervals_cover_and_are_narrow(title):
         assert (found["share"] - found["truth"]).groupby(found["stance"]).mean().abs().max() < 0.025
 
 
+def test_intervals_allow_for_labelled_posts_that_predict_each_other():
+    """Over 1,000 draws in this town, FAVOR's share errs by 0.024. The sample's own errors suggest 0.022."""
+    found = repeated(one_sheet, *town(rare_words=True), range(8))
+    assert 2 * 1.96 * 0.024 < found.loc[found["stance"] == "FAVOR", "width"].mean() < 0.115
+
+
 @pytest.mark.parametrize("study", [one_sheet, by_user])
 def test_the_promised_accuracy_is_delivered_among_irrelevant_posts(study):
     found = repeated(study, *town(irrelevant=0.3), range(25))
