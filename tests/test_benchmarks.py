@@ -171,7 +171,7 @@ def test_a_script(name, tiny, capsys):
 
 
 def test_fine_tuning_beside_the_trainer(tiny):
-    row = finetuning.compare("tiny", sk.load(tiny), sk.FinetuneOptions(epochs=1))
+    row = finetuning.compare("tiny", sk.load(tiny), sk.FinetuneOptions(epochs=1), "Trainer, with its defaults")
     assert re.fullmatch(BOTH, row.quality)
 
 
