@@ -44,6 +44,7 @@ def measure(corpora: Corpora) -> Iterator[Row]:
         pq.write_table(synthetic_interactions(POSTS // POSTS_PER_AUTHOR, POSTS, 0), folder / "interactions.parquet")
         seconds, peak, f1 = predicted(truth, folder, "cache", folder / "interactions.parquet")
     texts = truth["text"].sample(SAMPLE, random_state=0).tolist()
-    peer, peer_seconds, _ = best_peer(texts, Options().favor.replace("{target}", corpus.targets[0]))
+    hypothesis = Options().favor.replace("{target}", corpus.targets[0])
+    peer, peer_seconds, _ = best_peer([(text, hypothesis) for text in texts])
     quality = f"{peak / 1e9:.1f} GB; F1 {f1:.3f} on synthetic posts"
     yield Row(f"predict, {len(truth):,} posts", name, peer, peer_seconds * len(truth) / SAMPLE, seconds, quality)

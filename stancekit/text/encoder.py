@@ -1,16 +1,18 @@
 """Frozen transformers over many texts.
 
 A batch holds texts of one length in tokens, and runs on one thread. So nothing is spent on padding, and a
-text's vector depends neither on `--jobs` nor on which other texts the cache lacked.
+text's vector depends neither on `--jobs` nor on which other texts the cache lacked. A GPU orders its sums by the
+batch's shape, so there every batch is filled up with repeats.
 """
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from threading import Semaphore
 
 import numpy as np
 from scipy import sparse
@@ -27,10 +29,12 @@ from stancekit.text.models import model_version, torch_device, torch_turn
 from stancekit.timing import stage
 
 _CHARACTERS_PER_TOKEN = 32  # Far above any real text's, so cutting a huge text first loses no token.
-_GPU_BATCH = 16_384  # Tokens: enough to fill its cores.
+_GPU_BATCH = 8192  # Tokens: enough to fill its cores.
+_GPU_THREADS = 2  # One prepares a batch while the other waits. More only contend for the interpreter.
 _BYTES_PER_TEXT = 20_000  # Its tokens, and its vector with a copy.
+_KERNELS = ("attention", "gpu_attention", "../matmul", "../simd")
 # All that a vector depends on.
-_CODE = ("encoder", "loading", "models", "readers", "bert", "attention", "packing", "int8", "../matmul", "../simd")
+_CODE = ("encoder", "loading", "models", "readers", "bert", "packing", "int8", *_KERNELS)
 _ENTAILMENT = "AutoModelForSequenceClassification", "entailment"
 
 
@@ -92,15 +96,19 @@ def _compute(use: Use, inputs: list[str]) -> Batches:
         with stage("encode", items=len(inputs), unit="texts"):
             columns = [list(column) for column in zip(*map(json.loads, inputs), strict=True)]
             tokens = ready.tokenizer(*columns, truncation=True, max_length=ready.limit, return_attention_mask=False)
-            lengths = [len(ids) for ids in tokens["input_ids"]]
+            lengths, on_cpu = [len(ids) for ids in tokens["input_ids"]], device.type == "cpu"
+            size, turns = (CPU_BATCH, nullcontext()) if on_cpu else (_GPU_BATCH, Semaphore(_GPU_THREADS))
 
             def forward(rows: list[int]) -> tuple[list[int], np.ndarray]:
                 torch.set_num_threads(1)
-                batch = {name: torch.tensor([ids[row] for row in rows], device=device) for name, ids in tokens.items()}
-                with torch.inference_mode():
-                    return rows, ready.read(batch).cpu().numpy()
+                count = len(rows) if on_cpu else -(-size // lengths[rows[0]])
+                filled = np.arange(count) % len(rows)
+                batch = {name: np.array([ids[row] for row in rows])[filled] for name, ids in tokens.items()}
+                with turns, torch.inference_mode():
+                    vectors = ready.read({name: torch.from_numpy(ids).to(device) for name, ids in batch.items()})
+                    return rows, vectors.cpu().numpy()[: len(rows)].copy()
 
-            batches = _batches(lengths, CPU_BATCH if device.type == "cpu" else _GPU_BATCH)
+            batches = _batches(lengths, size)
             with bar("Reading", sum(lengths)) as advance:  # In tokens, since the longest texts come first.
                 for rows, vectors in runtime.parallel_map(forward, batches):
                     advance(len(rows) * lengths[rows[0]])

@@ -5,6 +5,7 @@ import transformers
 
 import stancekit as sk
 from stancekit import hardware, runtime
+from stancekit.text import attention, gpu_attention
 from stancekit.text.bert import is_supported
 
 RELATIVE = {
@@ -21,7 +22,7 @@ KINDS = {
     "deberta with few buckets": ("deberta-v2", RELATIVE | {"position_buckets": 8}),
 }
 OTHER = "electra", {}  # It runs through transformers' own code.
-needs_int8 = pytest.mark.skipif(not hardware.has_int8("cpu"), reason="This CPU has no fast int8.")
+needs_int8 = pytest.mark.skipif(not hardware.has_int8(hardware.device_name()), reason="This device has no fast int8.")
 
 
 @pytest.fixture
@@ -63,6 +64,16 @@ def test_our_encoders_equal_those_of_transformers(kind, tiny_model, texts, tmp_p
     np.testing.assert_allclose(sk.encode(texts, str(tmp_path), precision="float32"), means, atol=2e-4)
 
 
+@pytest.mark.parametrize("relative", [False, True])
+@pytest.mark.parametrize(("length", "queries"), [(1, 1), (13, 1), (13, 13), (40, 40)])
+def test_the_gpus_attention_equals_the_cpus(length, queries, relative):
+    rng = np.random.default_rng(0)
+    projected = rng.normal(size=(3, length, 3, 2, 8)).astype(np.float32)
+    positions = attention.position_tables(*rng.normal(size=(2, 79, 2, 8))) if relative else attention.NO_POSITIONS
+    found = gpu_attention.attend(torch.from_numpy(projected), queries, torch.from_numpy(positions))
+    np.testing.assert_allclose(found, attention.attend(projected, queries, positions), atol=1e-4)
+
+
 @pytest.mark.parametrize("precision", ["bfloat16", pytest.param("int8", marks=needs_int8)])
 @pytest.mark.parametrize("kind", [KINDS["roberta"], KINDS["deberta"], OTHER], ids=lambda kind: kind[0])
 def test_narrow_numbers_stay_close_to_float32(kind, precision, tiny_model, texts, tmp_path):
@@ -73,7 +84,7 @@ def test_narrow_numbers_stay_close_to_float32(kind, precision, tiny_model, texts
     assert 0 < np.linalg.norm(narrow - exact) < 0.2 * np.linalg.norm(exact - exact.mean(0))
 
 
-@pytest.mark.parametrize("precision", ["float32", pytest.param("int8", marks=needs_int8)])
+@pytest.mark.parametrize("precision", ["float32", "auto"])
 def test_an_answer_depends_on_no_other_text(precision, tiny_model, demo, tmp_path):
     saved(tmp_path, tiny_model, *KINDS["deberta"], width=128, spread=0.08)
     texts = demo.posts["text"].to_pylist()[:300]
