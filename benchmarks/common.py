@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,9 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+lazy import torch
+lazy from cpuinfo import get_cpu_info
+lazy from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
 
 import stancekit as sk
 from stancekit.corpus.demo import synthetic_interactions
@@ -50,9 +54,6 @@ class Row:
 
 @cache
 def processor() -> str:
-    from cpuinfo import get_cpu_info
-    from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
-
     features = get_host_cpu_features()
     vectors = ", ".join(name for flag, name in VECTORS.items() if features.get(flag)) or "none of the wide kinds"
     name = get_cpu_info().get("brand_raw", "Unnamed")
@@ -61,8 +62,6 @@ def processor() -> str:
 
 def peer_precision() -> str:
     """bfloat16 if the CPU has it, and ONEDNN_MAX_CPU_ISA does not hide it."""
-    import torch
-
     return "bfloat16" if sk.has_bfloat16("cpu") and torch.ops.mkldnn._is_mkldnn_bf16_supported() else "float32"
 
 
@@ -86,14 +85,17 @@ def synthetic_graph(users: int) -> sk.Graph:
 
 
 def peers_folder() -> Path:
-    """The peers get an environment of their own, since PecanPy needs an older NumPy."""
+    """The graph peers' own environment: gensim needs an older Python, and PecanPy an older NumPy."""
     return Path(os.environ.get("STANCEKIT_PEERS", PEERS.parents[1] / ".venv-peers")).absolute()
 
 
 def peers_python() -> Path:
     folder = peers_folder()
     if not (folder / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        python = shutil.which(os.environ.get("STANCEKIT_PEERS_PYTHON", "python3.11"))
+        if not python:
+            raise RuntimeError("The graph peers need Python 3.11 or 3.12. Name one in STANCEKIT_PEERS_PYTHON.")
+        subprocess.run([python, "-m", "venv", folder], check=True)
         subprocess.run([folder / "bin/pip", "install", "-q", "-r", PEERS / "requirements.txt"], check=True, stdout=2)
         (folder / "ready").touch()
     return folder / "bin/python"

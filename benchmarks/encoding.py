@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+lazy import torch
+lazy from sentence_transformers import SentenceTransformer
 
 import stancekit as sk
 from benchmarks.common import Corpora, Row, peer_precision, timed
@@ -21,9 +23,6 @@ def ours(texts: list[str], precision: str) -> tuple[float, np.ndarray]:
 
 
 def measure(corpora: Corpora) -> Iterator[Row]:
-    import torch
-    from sentence_transformers import SentenceTransformer
-
     name, corpus = next(iter(corpora.items()))
     rows = np.flatnonzero(corpus.posts["target"].to_numpy() == corpus.targets[0])
     corpus = replace(corpus, posts=corpus.posts.take(np.random.default_rng(0).permutation(rows)[:1280]))

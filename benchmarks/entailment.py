@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+lazy import torch
 
 import stancekit as sk
 from benchmarks.common import Corpora, Row, peer_precision, timed
@@ -27,16 +28,12 @@ MODEL = Options().model
 
 @cache
 def peer_model(precision: str) -> tuple:
-    import torch
-
     tokenizer, network = sk.load_model(MODEL, "AutoModelForSequenceClassification")
     return tokenizer, network.to(device_name(), getattr(torch, precision)).eval()
 
 
 def theirs(pairs: list[tuple[str, str]], precision: str, size: int, streams: int) -> np.ndarray:
     """`streams` batches run side by side, and share the cores."""
-    import torch
-
     tokenizer, network = peer_model(precision)
     tokens = tokenizer(pairs, truncation=True, max_length=128)["input_ids"]
     order = np.argsort([len(ids) for ids in tokens])

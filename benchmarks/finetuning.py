@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+lazy import transformers
 
 import stancekit as sk
 from benchmarks.common import Corpora, Row, timed
@@ -25,8 +26,6 @@ PEERS = {"Trainer, in bfloat16 on batches of like length": (TUNED, 3), "Trainer,
 
 
 def theirs(task: sk.Task, options: sk.FinetuneOptions, settings: dict[str, Any]) -> np.ndarray:
-    import transformers
-
     tokenizer = transformers.AutoTokenizer.from_pretrained(options.model)
     dropout = dict.fromkeys(("hidden_dropout_prob", "attention_probs_dropout_prob"), options.dropout)
     model = transformers.AutoModelForSequenceClassification.from_pretrained(

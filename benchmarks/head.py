@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from unittest.mock import patch
 
 from threadpoolctl import threadpool_limits
+lazy import torch
 
 import stancekit as sk
 from benchmarks.common import Corpora, Row, ego_graphs, timed
@@ -14,8 +15,6 @@ from stancekit import runtime
 
 
 def measure(corpora: Corpora) -> Iterator[Row]:
-    import torch
-
     sk.run(sk.demo(authors=60), features="ego", head="mlp", shots=20, seeds=1)  # Compile time is left out.
     for name, graph in ego_graphs(corpora):
         cells, vectors = grid(corpora[name]), ours(graph, GRID["seeds"], ROUNDS)

@@ -2,10 +2,10 @@
 
 import json
 import sys
+from compression import zstd
 from pathlib import Path
 
 import numpy as np
-import zstandard
 
 from benchmarks.common import timed_command
 
@@ -24,7 +24,7 @@ def write_dump(path: Path, size: float, batch: int) -> int:
     sentences = [" ".join(rng.choice(words, rng.integers(3, 30))) for _ in range(batch)]
     sentences[::20] = ["&gt; " + sentence for sentence in sentences[::20]]
     sentences[0] += " tram"  # So that the smallest dump has a match.
-    with zstandard.open(path, "wt", zstandard.ZstdCompressor(1)) as file:
+    with zstd.open(path, "wt", level=1) as file:
         while written < size:
             draws = zip(
                 range(count, count + batch),

@@ -5,6 +5,9 @@ import os
 from functools import cache
 from typing import Literal
 
+lazy import torch
+lazy from llvmlite.binding import get_host_cpu_features
+
 from stancekit import runtime
 from stancekit.errors import StancekitError
 
@@ -27,8 +30,6 @@ def device_name() -> str:
         return name
     if not _has_cuda_driver():
         return "cpu"
-    import torch
-
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
@@ -40,8 +41,6 @@ def device_stamp() -> list[object]:
 def has_bfloat16(device: object) -> bool:
     """Whether a torch device multiplies bfloat16 in hardware. Emulated, it is slower than float32."""
     if str(device).startswith("cuda"):
-        import torch
-
         return torch.cuda.is_available() and bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return _cpu_has(device, "avx512bf16")
 
@@ -52,8 +51,6 @@ def has_int8(device: object) -> bool:
 
 
 def _cpu_has(device: object, instructions: str) -> bool:
-    from llvmlite.binding import get_host_cpu_features
-
     return str(device).startswith("cpu") and bool(get_host_cpu_features().get(instructions))
 
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+lazy import psutil
+
 from stancekit.errors import StancekitError
 
 MAX_TEXT = 1_000_000  # Characters in a post or an interaction.
@@ -12,8 +14,6 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def free_memory() -> int:
-    import psutil
-
     free = psutil.virtual_memory().available
     if _CONTAINER_LIMIT.exists() and (limit := _CONTAINER_LIMIT.read_text().strip()).isdigit():
         free = min(free, int(limit) - psutil.Process().memory_info().rss)

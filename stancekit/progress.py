@@ -9,12 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-T = TypeVar("T")
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import MofNCompleteColumn, Progress
 
 # What steers a terminal or reverses the text around it. Line feeds and tabs stay.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -37,10 +36,7 @@ log = _Notes(logging.getLogger("stancekit"))
 
 
 @cache
-def _display() -> "Progress":
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
+def _display() -> Progress:
     console = Console(stderr=True)
     return Progress(
         *Progress.get_default_columns(),
@@ -95,8 +91,6 @@ def duration(seconds: float) -> str:
 @contextmanager
 def bar(title: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """A progress bar, shown on a terminal only. Gives the function that advances it."""
-    from rich.markup import escape
-
     display = _display()
     with _lock:
         task = display.add_task(escape(printable(title)), total=total)
@@ -116,7 +110,7 @@ def bar(title: str, total: int | None) -> Iterator[Callable[[int], None]]:
                 display.live.stop()
 
 
-def counted(title: str, items: Iterable[T]) -> Iterator[T]:
+def counted[T](title: str, items: Iterable[T]) -> Iterator[T]:
     """The items, with a count of those that are done."""
     with bar(title, None) as advance:
         for item in items:

@@ -7,10 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Any
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -49,14 +46,14 @@ class Threads(ThreadPoolExecutor):
     def __init__(self) -> None:
         super().__init__(current().jobs)
 
-    def submit(self, fn: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
+    def submit[R](self, fn: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
         return super().submit(copy_context().run, lambda: fn(*args, **kwargs))
 
     def __exit__(self, kind: object, *_: object) -> None:
         self.shutdown(wait=kind is not KeyboardInterrupt, cancel_futures=True)
 
 
-def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def parallel_map[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """`map` on `--jobs` threads. It pays where `function` releases the GIL, as NumPy and torch do."""
     with Threads() as pool:
         running: deque[Future[R]] = deque()

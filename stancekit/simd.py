@@ -202,7 +202,7 @@ def _elementwise(operation: Any, instruction: Callable[[Any, Any, Any], Any]) ->
                     return value
                 return _splat(builder, context.cast(builder, value, kind, types.float32), vector.width)
 
-            return instruction(builder, *map(widened, signature.args, args))
+            return instruction(builder, *map(widened, signature.args, args, strict=True))
 
         return vector(a, b), emit
 

@@ -1,7 +1,8 @@
 """Every benchmark, on tiny inputs and tiny models.
 
-The commands that they time run in this process, since starting each would take longer than its work. csrgraph, igraph
-and gensim stand for the graph peers. The others run only where `scripts/benchmark` has made their environment.
+The commands that they time run in this process, since starting each would take longer than its work. csrgraph and
+igraph stand for the graph peers, and random vectors for gensim's. The others need an older Python, so they run only
+where `scripts/benchmark` has made their environment.
 """
 
 import logging
@@ -13,7 +14,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -114,6 +115,11 @@ def run_here(command, environment=(), **_):
     return 0
 
 
+def random_skip_gram(walks, size, seed, cores):
+    assert {walk[0] for walk in walks} == set(range(size))
+    return np.random.default_rng(seed).normal(size=(size, 128)).astype(np.float32)
+
+
 @pytest.fixture
 def tiny(tmp_path, monkeypatch, tiny_model):
     """A corpus in the folder `tiny`, and the tiny model in a folder under each default model's name."""
@@ -130,6 +136,8 @@ def tiny(tmp_path, monkeypatch, tiny_model):
         monkeypatch.setattr(f"benchmarks.{name}", value)
     monkeypatch.setitem(quality.GRID, "seeds", [1])
     monkeypatch.setitem(quality.GRID, "shots", [30])
+    monkeypatch.setitem(sys.modules, "gensim", ModuleType("gensim"))
+    monkeypatch.setattr("benchmarks.peers.graphs.skip_gram", random_skip_gram)
     monkeypatch.setattr(common, "run_process", run_here)
     monkeypatch.setattr("benchmarks.peers.pipeline.subprocess", SimpleNamespace(run=run_here))
     for module in ("common", "pipeline"):
@@ -201,7 +209,7 @@ def test_a_real_process_gets_its_environment_and_is_measured():
 
 
 @pytest.mark.skipif(not (common.peers_folder() / "ready").exists(), reason="the peers' environment is not made")
-@pytest.mark.parametrize("peer", ["ensmallen", "pecanpy"])
+@pytest.mark.parametrize("peer", ["csrgraph", "ensmallen", "pecanpy"])
 def test_a_peer_in_its_own_environment(peer):
     graph = common.synthetic_graph(40)
     assert common.run_peer("walks", graph, peer=peer, p=0.5, q=2)["seconds"] > 0

@@ -56,10 +56,10 @@ def test_apples_gpu_gets_one_thread():
 def test_setup_refuses_an_old_python_before_it_makes_anything(tmp_path):
     shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
     old = tmp_path / "old"
-    old.write_text(f'#!/bin/sh\nexec {sys.executable} -c "import sys; sys.version_info = (3, 9); $2"\n')
+    old.write_text(f'#!/bin/sh\nexec {sys.executable} -c "import sys; sys.version_info = (3, 14); $2"\n')
     old.chmod(0o755)
     done = subprocess.run([tmp_path / "scripts/setup"], env=os.environ | {"PYTHON": str(old)}, capture_output=True)
-    assert (done.returncode, b"3.11" in done.stderr, (tmp_path / ".venv").exists()) == (2, True, False)
+    assert (done.returncode, b"3.15" in done.stderr, (tmp_path / ".venv").exists()) == (2, True, False)
 
 
 def test_lightgbm_without_openmp_says_what_to_install(demo, monkeypatch, empty_cache):

@@ -16,6 +16,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy import torch
+lazy from scipy import sparse
+lazy from sentence_transformers import SentenceTransformer
+lazy from sklearn.cluster import MeanShift
+lazy from sklearn.linear_model import Ridge
+lazy from sklearn.metrics import f1_score
+lazy from threadpoolctl import threadpool_limits
+lazy from torch import nn
+lazy from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 MODEL = "FacebookAI/roberta-base"
 GRAPH_PEER = "ensmallen"  # The fastest at node2vec.
@@ -26,9 +36,6 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 def torch_head(
     x: np.ndarray, y: np.ndarray, weights: np.ndarray, query: np.ndarray, classes: int, seed: int
 ) -> np.ndarray:
-    import torch
-    from torch import nn
-
     torch.set_num_threads(1)  # On matrices this small, a second thread only slows it.
     torch.manual_seed(seed)
     x, weights, query = (torch.tensor(array, dtype=torch.float32) for array in (x, weights, query))
@@ -48,11 +55,6 @@ def torch_head(
 
 
 def graphs(rows: Any, authors: set[str]) -> dict[str, Any]:
-    import pandas as pd
-    from sklearn.cluster import MeanShift
-    from threadpoolctl import threadpool_limits
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
     def circles(frequencies: Any) -> np.ndarray:
         model = MeanShift().fit(frequencies.to_numpy()[:, None])
         return np.argsort(np.argsort(-model.cluster_centers_[:, 0]))[model.labels_] + 1
@@ -89,9 +91,6 @@ def graphs(rows: Any, authors: set[str]) -> dict[str, Any]:
 
 def node2vec(edges: Any, users: Any, seeds: list[int], python: Path) -> list[np.ndarray]:
     """For each seed, a row for each of `users`; NaN for those who are not in the graph."""
-    import pandas as pd
-    from scipy import sparse
-
     codes, names = pd.factorize(pd.concat([edges.user, edges.alter]))
     matrix = sparse.csr_matrix((edges.weight.astype(np.float32), codes.reshape(2, -1)), (len(names),) * 2)
     settings = json.dumps({"peer": GRAPH_PEER, "seeds": seeds, "rounds": ROUNDS, "cores": CORES})
@@ -104,9 +103,6 @@ def node2vec(edges: Any, users: Any, seeds: list[int], python: Path) -> list[np.
 
 def encode(texts: list[str]) -> np.ndarray:
     """In sorted batches, and in bfloat16 where the CPU has it."""
-    import torch
-    from sentence_transformers import SentenceTransformer
-
     precision = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
     model = SentenceTransformer(MODEL, device="cpu", model_kwargs={"dtype": precision})
     model.max_seq_length = 128
@@ -115,9 +111,6 @@ def encode(texts: list[str]) -> np.ndarray:
 
 def f1(x: np.ndarray, y: np.ndarray, cell: dict[str, Any]) -> float:
     """The head is told the target as stancekit's is: by the source's correlation with the shots."""
-    from sklearn.linear_model import Ridge
-    from sklearn.metrics import f1_score
-
     train, test = np.array(cell["train"]), np.array(cell["test"])
     shots, known, covered = (
         np.arange(len(train)) >= len(train) - cell["shots"],
@@ -139,8 +132,6 @@ def f1(x: np.ndarray, y: np.ndarray, cell: dict[str, Any]) -> float:
 
 
 def experiment(corpus: Path, cells: list[dict[str, Any]], python: Path) -> dict[str, float]:
-    import pandas as pd
-
     posts = pd.read_parquet(corpus / "posts.parquet").sort_values(["target", "id"], ignore_index=True)
     y, needed = (
         (posts.stance == "AGAINST").to_numpy(int),

@@ -38,7 +38,7 @@ class Answer(NamedTuple):
 class _Token(msgspec.Struct):
     token: str = ""
     logprob: float | None = None
-    top_logprobs: "list[_Token] | None" = None
+    top_logprobs: list[_Token] | None = None
 
 
 class _Logprobs(msgspec.Struct):

@@ -101,7 +101,7 @@ class Server:
             raise NoAnswerError("no reply within llm.timeout") from None
         except openai.APIConnectionError:
             raise NoAnswerError("no connection") from None
-        except (msgspec.DecodeError, UnicodeDecodeError):
+        except msgspec.DecodeError, UnicodeDecodeError:
             raise NoAnswerError("a reply that is no chat completion") from None
 
     def _error_for(self, status: int, body: str) -> Exception:

@@ -23,7 +23,7 @@ class FoldModels:
     intercept: np.ndarray
 
     @classmethod
-    def fit(cls, blocks: Sequence[Any], sample: Sample, penalty: float) -> "FoldModels":
+    def fit(cls, blocks: Sequence[Any], sample: Sample, penalty: float) -> FoldModels:
         """It equals scikit-learn's weighted Ridge on each fold, but passes over the rows once for them all."""
         authors, author = np.unique(sample.authors, return_inverse=True)
         train = (author[:, None] % _FOLDS != np.arange(_FOLDS)) | (len(authors) == 1)

@@ -101,7 +101,7 @@ class Sample:
     posts: np.ndarray  # How many each row stands for.
 
     @classmethod
-    def of(cls, indices: np.ndarray, authors: np.ndarray, labels: np.ndarray, classes: int) -> "Sample":
+    def of(cls, indices: np.ndarray, authors: np.ndarray, labels: np.ndarray, classes: int) -> Sample:
         """From arrays with an entry per post."""
         keys, row = np.unique(authors.astype(np.int64) << _INDEX_BITS | indices, return_inverse=True)
         counts = np.bincount(row * classes + labels, minlength=len(keys) * classes).reshape(-1, classes)

@@ -58,7 +58,7 @@ def _batches(problems: Sequence[sk.Problem]) -> Iterator[list[sk.Problem]]:
         yield batch
 
 
-def _solve(model: "_ClosedForm | _Folded", problem: sk.Problem) -> np.ndarray:
+def _solve(model: _ClosedForm | _Folded, problem: sk.Problem) -> np.ndarray:
     shots, *sources = _samples(model.points, problem)
     transferred = [model.transfer(source, shots, problem.query) for source in sources]
     on_shots = [scores for scores, _ in transferred]

@@ -18,10 +18,10 @@ _EVENT_FIELDS = {"time_us", "commit", "collection", "account", "identity", "seq"
 class Event(Struct):
     """An event, or the part of it that says what happened: the second version of Jetstream has both in one object."""
 
-    payload: "Event | None" = None
-    commit: "Event | None" = None
-    account: "Event | None" = None
-    identity: "Event | None" = None
+    payload: Event | None = None
+    commit: Event | None = None
+    account: Event | None = None
+    identity: Event | None = None
     did: str = ""
     time_us: int | None = None
     time: str | None = None

@@ -14,9 +14,9 @@ class Reference(Struct):
 
     uri: str | None = None
     did: str | None = None
-    record: "Reference | None" = None
-    parent: "Reference | None" = None
-    root: "Reference | None" = None
+    record: Reference | None = None
+    parent: Reference | None = None
+    root: Reference | None = None
 
 
 class Span(Struct, rename="camel"):

@@ -34,7 +34,7 @@ class Account(Struct):
 
 
 class Quote(Struct):
-    quoted_status: "Status | None" = None
+    quoted_status: Status | None = None
 
 
 class Status(Struct):
@@ -49,7 +49,7 @@ class Status(Struct):
     in_reply_to_id: str | int | None = None
     in_reply_to_account_id: str | int | None = None
     mentions: list[Account] | None = None
-    reblog: "Status | None" = None
+    reblog: Status | None = None
     quote: Quote | None = None
 
 

@@ -1,18 +1,15 @@
 """For records that hold many posts, where a broken one must not cost the others."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 import msgspec
 
 import stancekit as sk
 
-T = TypeVar("T")
 
-
-def read_each(members: Iterable[T], read: Callable[[T], Iterable[sk.Item | str]]) -> Iterator[sk.Item | str]:
+def read_each[T](members: Iterable[T], read: Callable[[T], Iterable[sk.Item | str]]) -> Iterator[sk.Item | str]:
     for member in members:
         try:
             yield from read(member)
-        except (ValueError, msgspec.MsgspecError):
+        except ValueError, msgspec.MsgspecError:
             yield "a broken post within a record"

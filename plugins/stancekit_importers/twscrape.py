@@ -35,8 +35,8 @@ class Record(Struct, rename="camel"):
     conversation_id_str: str | None = None
     in_reply_to_tweet_id_str: str | None = None
     in_reply_to_user: User | None = None
-    retweeted_tweet: "Record | None" = None
-    quoted_tweet: "Record | None" = None
+    retweeted_tweet: Record | None = None
+    quoted_tweet: Record | None = None
 
     @property
     def author(self) -> Account:

@@ -45,10 +45,10 @@ class Tweet(Notices):
     is_quote_status: bool | None = None
     quoted_status_id_str: str | None = None
     quoted_status_permalink: Permalink | None = None
-    extended_tweet: "Tweet | None" = None
-    retweeted_status: "Tweet | None" = None
-    quoted_status: "Tweet | None" = None
-    statuses: "list[Tweet] | None" = None  # A page of search results.
+    extended_tweet: Tweet | None = None
+    retweeted_status: Tweet | None = None
+    quoted_status: Tweet | None = None
+    statuses: list[Tweet] | None = None  # A page of search results.
 
 
 Record = Tweet

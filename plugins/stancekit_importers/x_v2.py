@@ -5,7 +5,7 @@ X has renamed tweets to posts in its fields, and both names are read.
 
 import re
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct, field
 
@@ -17,14 +17,13 @@ title = "X v2"
 
 _LIST = re.compile(r"/2/users/(\d+)/(followers|following|liked_tweets|liked_posts)")
 _OWN_FIELDS = {"__twarc", "edit_history_tweet_ids", "edit_history_post_ids", "referenced_tweets", "referenced_posts"}
-T = TypeVar("T")
 
 
 class Nothing(Struct, forbid_unknown_fields=True):
     """`{}`, which R writes for a missing list."""
 
 
-def _listed(value: list[T] | Nothing | None) -> list[T]:
+def _listed[T](value: list[T] | Nothing | None) -> list[T]:
     return value if isinstance(value, list) else []
 
 
@@ -49,10 +48,10 @@ class Twarc(Struct):
 class Record(Notices):
     """A page, its `includes`, a tweet, a reference to a tweet, a user or a notice."""
 
-    data: "list[Record] | Record | None" = None
-    includes: "Record | None" = None
-    tweets: "list[Record] | Nothing | None" = None
-    posts: "list[Record] | Nothing | None" = None
+    data: list[Record] | Record | None = None
+    includes: Record | None = None
+    tweets: list[Record] | Nothing | None = None
+    posts: list[Record] | Nothing | None = None
     users: list[Mention] | Nothing | None = None
     twarc: Twarc | None = field(default=None, name="__twarc")
     id: str | None = None
@@ -64,12 +63,12 @@ class Record(Notices):
     lang: str | None = None
     type: str | None = None
     entities: Entities | None = None
-    note_tweet: "Record | None" = None
-    note_post: "Record | None" = None
+    note_tweet: Record | None = None
+    note_post: Record | None = None
     conversation_id: str | None = None
     in_reply_to_user_id: str | None = None
-    referenced_tweets: "list[Record] | Nothing | None" = None
-    referenced_posts: "list[Record] | Nothing | None" = None
+    referenced_tweets: list[Record] | Nothing | None = None
+    referenced_posts: list[Record] | Nothing | None = None
     edit_history_tweet_ids: list[str] | str | Nothing | None = None  # R writes a list of one as its member.
     edit_history_post_ids: list[str] | str | Nothing | None = None
     action: str | None = None

@@ -19,7 +19,7 @@ class Channel(Struct):
 
 
 class Snippet(Struct, rename="camel"):
-    top_level_comment: "Record | None" = None
+    top_level_comment: Record | None = None
     video_id: str | None = None
     parent_id: str | None = None
     author_channel_id: Channel | None = None
@@ -41,13 +41,13 @@ class Snippet(Struct, rename="camel"):
 
 
 class Replies(Struct):
-    comments: "list[Record] | None" = None
+    comments: list[Record] | None = None
 
 
 class Record(Struct):
     """A page, a thread or a comment."""
 
-    items: "list[Record] | None" = None
+    items: list[Record] | None = None
     id: str | None = None
     snippet: Snippet | None = None
     replies: Replies | None = None

@@ -29,8 +29,8 @@ class Core(Struct):
 class Note(Struct):
     """The whole text of a long post, or one of the two objects around it."""
 
-    note_tweet_results: "Note | None" = None
-    result: "Note | None" = None
+    note_tweet_results: Note | None = None
+    result: Note | None = None
     text: str | None = None
     entity_set: x_v1.Entities | None = None
 
@@ -41,23 +41,23 @@ class Edits(x_v1.Edits):
 
 class Legacy(x_v1.Tweet):
     user_id_str: str | None = None
-    retweeted_status_result: "Record | None" = None
+    retweeted_status_result: Record | None = None
 
 
 class Record(Struct):
     """A tweet, or an object that wraps one."""
 
-    data: "Record | None" = None
-    result: "Record | None" = None
-    tweet: "Record | None" = None
+    data: Record | None = None
+    result: Record | None = None
+    tweet: Record | None = None
     rest_id: str | None = None
     core: Core | None = None
     legacy: Legacy | None = None
     note_tweet: Note | None = None
     edit_control: Edits | None = None
-    quoted_status_result: "Record | None" = None
+    quoted_status_result: Record | None = None
 
-    def unwrapped(self) -> "Record":
+    def unwrapped(self) -> Record:
         inner = self.data or self.result or self.tweet
         return inner.unwrapped() if inner and not self.legacy else self
 

@@ -5,15 +5,28 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.table import Table
+
 import stancekit as sk
 from stancekit.progress import printable
+lazy from stancekit.report.pages import egonet_headline
+lazy from stancekit.report.tables import (
+    accuracy_table,
+    bench_table,
+    circles_table,
+    difference_table,
+    mixing_table,
+    planning_tables,
+    score_tables,
+    share_table,
+)
 
 _MOST_DIFFERENCES = 100  # More would scroll the shares off the screen.
 
 
 def _print(*things: Any) -> None:
-    from rich.console import Console
-
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200
@@ -22,9 +35,6 @@ def _print(*things: Any) -> None:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> Any:
-    from rich import box
-    from rich.table import Table
-
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for position, name in enumerate(header):
         table.add_column(printable(name), justify="left" if position < text_columns else "right", overflow="fold")
@@ -37,17 +47,13 @@ def _titled(table: Any) -> list[Any]:
     return [table.title, _table(table.header, table.rows, table.text_columns)]
 
 
-def run(result: "sk.Run", only: Sequence[str] | None = None) -> None:
-    from stancekit.report.tables import score_tables
-
+def run(result: sk.Run, only: Sequence[str] | None = None) -> None:
     for table in score_tables(result, only):
         _print(*_titled(table))
     _print(f"Written to {result.folder}")
 
 
-def predict(result: "sk.Predicted", out: Path) -> None:
-    from stancekit.report.tables import accuracy_table, difference_table, planning_tables, share_table
-
+def predict(result: sk.Predicted, out: Path) -> None:
     info = result.info
     shares = share_table(result.shares, info["options"]["per"])
     few = 0 < len(result.differences) <= _MOST_DIFFERENCES
@@ -58,10 +64,7 @@ def predict(result: "sk.Predicted", out: Path) -> None:
     _print(f"Wrote {len(result.predictions):,} rows to {out}, with shares.csv, report.html and more beside it.")
 
 
-def egonet(result: "sk.EgoNetworks", out: Path) -> None:
-    from stancekit.report.pages import egonet_headline
-    from stancekit.report.tables import circles_table, mixing_table
-
+def egonet(result: sk.EgoNetworks, out: Path) -> None:
     info = result.info
     circles = (
         [info["caveat"]]
@@ -127,8 +130,6 @@ def features(listing: Sequence[Any], checked: bool) -> None:
 
 
 def bench(result: Any, plot: Path | None) -> None:
-    from stancekit.report.tables import bench_table
-
     _print(*_titled(bench_table(result)), *([f"Plotted in {plot}"] if plot else []))
 
 

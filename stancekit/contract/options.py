@@ -43,7 +43,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return [self.as_dict(), self.versions()]
 
     @classmethod
-    def parse(cls, plugin: str, values: dict[str, Any]) -> "Options":
+    def parse(cls, plugin: str, values: dict[str, Any]) -> Options:
         """Options from strings or typed values."""
         for key in values.keys() - set(cls.__struct_fields__):
             raise unknown(f"option of {plugin}", key, cls.__struct_fields__)

@@ -66,31 +66,31 @@ class Prediction:
     probabilities: np.ndarray
     covered: np.ndarray
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "Prediction":
+    def __getitem__(self, rows: slice | np.ndarray) -> Prediction:
         return Prediction(self.probabilities[rows], self.covered[rows])
 
-    def where(self, rows: np.ndarray, other: "Prediction") -> "Prediction":
+    def where(self, rows: np.ndarray, other: Prediction) -> Prediction:
         """This on the rows of a mask, and the other on the rest."""
         probabilities = np.where(rows[:, None], self.probabilities, other.probabilities)
         return Prediction(probabilities, np.where(rows, self.covered, other.covered))
 
-    def scattered(self, rows: np.ndarray, size: int, prior: np.ndarray) -> "Prediction":
+    def scattered(self, rows: np.ndarray, size: int, prior: np.ndarray) -> Prediction:
         """These at some rows of a longer prediction, which abstains elsewhere."""
         whole = Prediction.abstaining(size, prior)
         whole.probabilities[rows], whole.covered[rows] = self.probabilities, self.covered
         return whole
 
     @classmethod
-    def mean(cls, parts: Sequence["Prediction"]) -> "Prediction":
+    def mean(cls, parts: Sequence[Prediction]) -> Prediction:
         """Of those that do not abstain. Where all do, it keeps the first one's prior."""
         voters = np.sum([part.covered for part in parts], axis=0)
         total = np.sum([part.probabilities * part.covered[:, None] for part in parts], axis=0)
         return cls(total / np.maximum(voters, 1)[:, None], voters > 0).where(voters > 0, parts[0])
 
     @classmethod
-    def abstaining(cls, rows: int, prior: np.ndarray) -> "Prediction":
+    def abstaining(cls, rows: int, prior: np.ndarray) -> Prediction:
         return cls(np.tile(prior, (rows, 1)), np.zeros(rows, bool))
 
     @classmethod
-    def joined(cls, parts: Sequence["Prediction"]) -> "Prediction":
+    def joined(cls, parts: Sequence[Prediction]) -> Prediction:
         return cls(np.concatenate([p.probabilities for p in parts]), np.concatenate([p.covered for p in parts]))

@@ -27,19 +27,19 @@ class Vectors:
     by: Literal["user", "user and target", "post"]
 
     @classmethod
-    def of_users(cls, users: Any, matrix: Any, targets: Any = None) -> "Vectors":
+    def of_users(cls, users: Any, matrix: Any, targets: Any = None) -> Vectors:
         """Row i belongs to every post by `users[i]` or, with `targets`, to those on `targets[i]`."""
         if targets is not None:
             return cls._checked(_with_targets(users, targets), matrix, "user and target")
         return cls._checked(strings(users), matrix, "user")
 
     @classmethod
-    def of_posts(cls, posts: pa.Table, matrix: Any) -> "Vectors":
+    def of_posts(cls, posts: pa.Table, matrix: Any) -> Vectors:
         """Row i belongs to row i of `posts`, a table with `id` and `target`."""
         return cls._checked(_with_targets(posts["id"], posts["target"]), matrix, "post")
 
     @classmethod
-    def _checked(cls, keys: pa.Array, matrix: Any, by: Any) -> "Vectors":
+    def _checked(cls, keys: pa.Array, matrix: Any, by: Any) -> Vectors:
         matrix = (
             sparse.csr_array(matrix, dtype=np.float32) if sparse.issparse(matrix) else np.asarray(matrix, np.float32)
         )

@@ -96,11 +96,11 @@ class Corpus:
         fields = [f.with_type(pa.float64()) if pa.types.is_decimal(f.type) else f for f in table.schema]
         return table.cast(pa.schema(fields))
 
-    def unlabelled(self, columns: Iterable[str] = ()) -> "Corpus":
+    def unlabelled(self, columns: Iterable[str] = ()) -> Corpus:
         """What a feature may see: no stance, and of the other columns only those that it asks for."""
         visible = list(dict.fromkeys([*ROW_COLUMNS, *columns]))
         return replace(self, posts=self.posts.select(visible), codebook={}, attributes=())
 
-    def without_posts(self) -> "Corpus":
+    def without_posts(self) -> Corpus:
         """The interactions alone, so that a step cached on them outlives any change to the posts."""
         return replace(self, posts=NO_POSTS.select(ROW_COLUMNS), codebook={}, attributes=())

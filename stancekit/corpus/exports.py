@@ -74,7 +74,7 @@ def _choices(cell: Any) -> list[str]:
         return []
     try:
         value = json.loads(cell) if cell[0] in "[{" else [cell]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return [cell]
     value = value.get("choices") if isinstance(value, dict) else value
     if not isinstance(value, list):

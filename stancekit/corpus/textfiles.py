@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
+lazy import chardet
 
 from stancekit.limits import MAX_LINE
 
@@ -33,8 +34,6 @@ class TextFile:
 
 def survey(path: Path, max_line: int = MAX_LINE) -> tuple[str, int]:
     """A file's encoding and decompressed size. Raises OSError if it is cut short, or at the first endless line."""
-    import chardet
-
     sample, accented, size, line = b"", False, 0, 0
     with pa.input_stream(path) as stream:
         for block in iter(partial(stream.read, _BLOCK), b""):

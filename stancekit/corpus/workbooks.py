@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+lazy from python_calamine import CalamineError, CalamineWorkbook
+
 from stancekit.corpus.workbook_size import check_workbook
 
 RESULT_MARK = "<!-- stancekit egonet -->"
@@ -21,8 +23,6 @@ def _text(cell: Any) -> str:
 
 
 def sheets(path: Path) -> Iterator[tuple[str, Rows]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     check_workbook(path)
     try:
         with CalamineWorkbook.from_path(path) as book:

@@ -7,6 +7,8 @@ from scipy.special import bdtrc
 from stancekit.corpus.corpus import Corpus
 from stancekit.egonets.signs import NEGATIVE_PERCENT
 from stancekit.store.cache import cached
+lazy from stancekit.text.screen import NEGATIVE_TEXT, UNDECIDED, screen
+lazy from stancekit.text.vader import NEGATIVE, compound
 
 _SAMPLE_ROWS = 20_000  # They give the rate of negative contacts to within a point.
 _SAMPLE = """SELECT CASE WHEN kind <> 'retweet' THEN text END AS text, c.count::DOUBLE AS count
@@ -25,9 +27,6 @@ def chance_of_negative(corpus: Corpus, ties: pa.Table) -> np.ndarray:
 
 @cached
 def _negative_rate(corpus: Corpus, ties: pa.Table) -> float:
-    from stancekit.text.screen import NEGATIVE_TEXT, UNDECIDED, screen
-    from stancekit.text.vader import NEGATIVE, compound
-
     rows = min(sum(corpus.kinds.values()), int(ties["count"].to_numpy().sum()))
     sample = corpus.sql(_SAMPLE.format(step=max(rows // _SAMPLE_ROWS, 1)), active=ties)
     texts, counts = sample["text"].fill_null("").combine_chunks(), sample["count"].to_numpy()

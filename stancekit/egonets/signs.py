@@ -11,6 +11,8 @@ from stancekit.progress import bar
 from stancekit.runtime import parallel_map
 from stancekit.store.cache import cached
 from stancekit.timing import stage
+lazy from stancekit.text.screen import NEGATIVE_TEXT, UNDECIDED, screen
+lazy from stancekit.text.vader import NEGATIVE, compound
 
 NEGATIVE_PERCENT = 17  # About one in six: Gottman's ratio of five positive interactions to each negative one.
 _MICRO = 1_000_000  # Counts are summed as integers, so that no order of rows changes a sign.
@@ -40,8 +42,6 @@ def signs_of(corpus: Corpus, active: pa.Table) -> np.ndarray:
 
 def _subtract_negatives(corpus: Corpus, active: pa.Table, allowance: np.ndarray) -> None:
     """Take the weight of negative texts from `allowance`: first those that need no scoring, then the rest."""
-    from stancekit.text.screen import NEGATIVE_TEXT, UNDECIDED, screen
-
     keys = active.select(["ego", "alter"]).append_column("tie", pa.array(np.arange(len(active), dtype=np.int32)))
     undecided: list[pa.RecordBatch] = []
 
@@ -66,8 +66,6 @@ def _subtract_negatives(corpus: Corpus, active: pa.Table, allowance: np.ndarray)
 
 def _score(undecided: pa.Table, allowance: np.ndarray, last: bool) -> None:
     """Score texts whose tie is still open. With no more to come, a tie that they cannot turn is settled too."""
-    from stancekit.text.vader import NEGATIVE, compound
-
     score = lru_cache(maxsize=None)(compound)
     tie, weight = undecided["tie"].to_numpy(), undecided["weight"].to_numpy()
     unscored = np.zeros_like(allowance) if last else np.full_like(allowance, _UNLIMITED)

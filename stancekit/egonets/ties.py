@@ -8,6 +8,7 @@ from stancekit.egonets.span import DAY, log_span
 from stancekit.limits import require_memory
 from stancekit.store.cache import cached
 from stancekit.timing import stage
+lazy from stancekit.egonets.meanshift import circles_of
 
 YEAR = 365.25 * 86_400 * 1e6  # In microseconds.
 _BYTES_PER_TIE = 40  # An estimate: a row of the result takes 28, and some columns are copied.
@@ -46,8 +47,6 @@ def ties(corpus: Corpus, min_frequency: float = 1.0) -> pa.Table:
 
 @cached
 def _ties(corpus: Corpus, min_frequency: float) -> pa.Table:
-    from stancekit.egonets.meanshift import circles_of
-
     with stage("ties", items=sum(corpus.kinds.values()), unit="rows"), corpus.connect() as db:
         db.execute(_PAIRS).execute(_NAMES)
         [(pairs,)] = db.sql("SELECT count(*) FROM pairs").fetchall()

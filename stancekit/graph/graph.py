@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
+lazy import igraph
 
 from stancekit.errors import StancekitError
 from stancekit.ids import number
@@ -27,7 +28,7 @@ class Graph:
         return int(self.adjacency.shape[0])
 
     @classmethod
-    def from_edges(cls, users: Any, alters: Any, weights: Any = None, *, apart: Any = False) -> "Graph":
+    def from_edges(cls, users: Any, alters: Any, weights: Any = None, *, apart: Any = False) -> Graph:
         """Join each user to an alter. Repeated edges add up, in either direction; loops are dropped.
 
         Where `apart` is true, for all edges or for each, the edge leads to a copy of the alter: a node apart
@@ -52,7 +53,5 @@ class Graph:
 
     def to_igraph(self) -> Any:
         """The same graph in igraph, with the edge attribute `weight`."""
-        import igraph
-
         edges = sparse.triu(self.adjacency, format="coo")
         return igraph.Graph(len(self), np.column_stack(edges.coords), edge_attrs={"weight": edges.data.tolist()})

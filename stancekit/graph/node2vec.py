@@ -8,6 +8,7 @@ from stancekit.graph.graph import Graph
 from stancekit.graph.walks import Walker, make_walker
 from stancekit.limits import require_memory
 from stancekit.timing import stage
+lazy from stancekit.graph.skipgram import SkipGram
 
 _WALKS_AT_ONCE = 65_536  # It bounds the memory that walks take.
 
@@ -35,8 +36,6 @@ def node_vectors(
     walker: Walker = "native",
 ) -> np.ndarray:
     """A vector for each of the graph's users: shape (users, dimensions). It runs on one thread, and repeats."""
-    from stancekit.graph.skipgram import SkipGram
-
     if not len(graph):
         return np.zeros((0, dimensions), np.float32)
     check_node2vec_memory(graph, dimensions, length)

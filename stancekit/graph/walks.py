@@ -8,9 +8,14 @@ from typing import Literal
 
 import numpy as np
 from scipy import sparse
+lazy import csrgraph
+lazy import igraph
+lazy import numba
 
 from stancekit.errors import StancekitError
 from stancekit.graph.graph import Graph
+lazy from stancekit.graph.alias import seed_numba
+lazy from stancekit.graph.native import native_walker
 
 Walker = Literal["native", "csrgraph", "igraph"]
 # Takes the starting nodes, the length and a seed; gives one row of nodes per walk.
@@ -20,8 +25,6 @@ _global_state = threading.Lock()  # igraph and csrgraph keep their generators an
 
 def make_walker(graph: Graph, walker: Walker = "native", p: float = 1, q: float = 1) -> Walk:
     if walker == "native":
-        from stancekit.graph.native import native_walker
-
         return native_walker(graph, p, q)
     return _csrgraph_walker(graph, p, q) if walker == "csrgraph" else _igraph_walker(graph, p, q)
 
@@ -29,8 +32,6 @@ def make_walker(graph: Graph, walker: Walker = "native", p: float = 1, q: float 
 @contextmanager
 def igraph_seeded(seed: int) -> Iterator[None]:
     """Within the block, igraph draws from a generator of its own with this seed."""
-    import igraph
-
     with _global_state:
         igraph.set_random_number_generator(random.Random(seed))
         try:
@@ -53,11 +54,6 @@ def _igraph_walker(graph: Graph, p: float, q: float) -> Walk:
 
 
 def _csrgraph_walker(graph: Graph, p: float, q: float) -> Walk:
-    import csrgraph
-    import numba
-
-    from stancekit.graph.alias import seed_numba
-
     # csrgraph draws against float32 running sums, and a draw above the last one takes the next row's first
     # edge. Such walks are drawn again. A last row, a sink, keeps that read inside the arrays.
     size = len(graph)

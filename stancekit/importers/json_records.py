@@ -63,7 +63,7 @@ def _members(document: bytearray) -> Iterable[Any]:
         if document[:CHUNK].lstrip().startswith(b"["):
             return msgspec.json.decode(document, type=list[msgspec.Raw])
         return [msgspec.json.decode(document, type=msgspec.Raw)]
-    except (msgspec.DecodeError, ValueError, RecursionError):
+    except msgspec.DecodeError, ValueError, RecursionError:
         return _pieces(document.decode(errors="replace"))
 
 
@@ -73,7 +73,7 @@ def _pieces(text: str) -> Iterator[bytes]:
     while (start := _end_of(_BETWEEN_RECORDS, text, end)) < len(text):
         try:
             _, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             end = _end_of(_NEXT_RECORD, text, start)
         yield text[start:end].encode()
 

@@ -5,16 +5,11 @@ import gzip
 import io
 import itertools
 import json
-import sys
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from pathlib import Path
 from typing import Any
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 CHUNK = 2**18
 _WINDOW_LOG = 31  # Reddit's dumps need the largest window there is.

@@ -17,7 +17,7 @@ TEXTS = 32  # A part's logits have spare rows up to a multiple of this, so that 
 _WIDTH = 128  # Of a line. Wider ones fill better, and spend more on attention.
 
 
-def classifier_of(network: Any, tokenizer: Any) -> "Lined | Padded":
+def classifier_of(network: Any, tokenizer: Any) -> Lined | Padded:
     size, config = _CPU_PART if network.device.type == "cpu" else _GPU_PART, network.config
     if config.model_type in ("roberta", "xlm-roberta") and not config.is_decoder:
         return Lined(network, size)

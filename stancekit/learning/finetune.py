@@ -3,19 +3,18 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
+lazy import torch
 
 from stancekit.contract.options import Count, ModelOptions, Positive
 from stancekit.contract.task import Prediction, Task
 from stancekit.hardware import chosen_precision
 from stancekit.progress import bar, duration, log
 from stancekit.text.models import load_model, torch_device, torch_turn
-
-if TYPE_CHECKING:
-    from stancekit.learning.trainer import Trainer
+lazy from stancekit.learning.trainer import Trainer
 
 _TRIAL = 64  # Posts, from which a CPU's time is told.
 
@@ -32,10 +31,6 @@ class FinetuneOptions(ModelOptions, frozen=True):
 
 def finetune(tasks: Sequence[Task], options: FinetuneOptions, seed: int) -> list[Prediction]:
     """Train a sequence classifier for each task. On a CPU it first says how long that will take."""
-    import torch
-
-    from stancekit.learning.trainer import Trainer
-
     device = torch_device()
     predictions = []
     with torch_turn, torch.random.fork_rng([device] if device.type == "cuda" else []):
@@ -67,7 +62,7 @@ def _tokens(tokenizer: Any, limit: int, posts: pa.Table) -> list[dict]:
     return [dict(zip(encoded, values, strict=True)) for values in zip(*encoded.values(), strict=True)]
 
 
-def _announce(trainer: "Trainer", sample: list[dict], posts: int, seed: int) -> None:
+def _announce(trainer: Trainer, sample: list[dict], posts: int, seed: int) -> None:
     start = time.perf_counter()
     trainer.fit([(sample, np.zeros(len(sample), int))], rate=0)
     log.warning(
@@ -79,7 +74,7 @@ def _announce(trainer: "Trainer", sample: list[dict], posts: int, seed: int) -> 
 
 
 def _solve(
-    trainer: "Trainer",
+    trainer: Trainer,
     tokens: Callable[[pa.Table], list[dict]],
     task: Task,
     options: FinetuneOptions,

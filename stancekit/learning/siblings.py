@@ -25,7 +25,7 @@ class Siblings:
     authors: np.ndarray
 
     @classmethod
-    def of(cls, probabilities: np.ndarray, labels: np.ndarray, authors: np.ndarray) -> "Siblings":
+    def of(cls, probabilities: np.ndarray, labels: np.ndarray, authors: np.ndarray) -> Siblings:
         own = np.eye(probabilities.shape[1])[labels] * (labels >= 0)[:, None]
         by_author = np.column_stack([np.bincount(authors, column) for column in own.T])
         return cls(probabilities, labels, by_author[authors] - own, authors)

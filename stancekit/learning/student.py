@@ -33,7 +33,7 @@ class Lexicon:
     vectors: np.ndarray  # A row for each word. There may be no columns.
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, vectors: np.ndarray) -> "Lexicon":
+    def of(cls, vocabulary: Vocabulary, vectors: np.ndarray) -> Lexicon:
         """With the vectors centred, at one length, and cut to their principal components."""
         shares = (vocabulary.counts / vocabulary.counts.sum()).astype(np.float32)
         vectors = vectors - shares @ vectors

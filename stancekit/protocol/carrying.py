@@ -14,7 +14,6 @@ from stancekit.contract.task import Prediction, Task
 from stancekit.corpus.classes import polarity
 from stancekit.corpus.corpus import Corpus
 from stancekit.protocol.crossfit import cross_fit
-from stancekit.protocol.engine import Key
 from stancekit.protocol.pool import Pool
 from stancekit.registry.selection import Selection
 
@@ -40,7 +39,7 @@ class Carrier:
     def _signs(self) -> np.ndarray:
         return polarity(self.pool.classes)
 
-    def carry(
+    def carry[Key](
         self, tasks: Mapping[Key, Task], texts: Mapping[Key, Prediction], guessed: Mapping[str, np.ndarray]
     ) -> dict[Key, Prediction]:
         """`texts` and the results have a row for every post of the pool. `guessed` are the rows that teach."""
@@ -71,7 +70,7 @@ class Carrier:
         labels = np.where(scores[shots] >= high, self._signs.argmax(), self._signs.argmin())
         return replace(task, train_rows=np.r_[task.train_rows, shots], labels=np.r_[task.labels, labels])
 
-    def _sides(
+    def _sides[Key](
         self, tasks: Mapping[Key, Task], guesses: Mapping[Key, np.ndarray], rows: Mapping[Key, np.ndarray]
     ) -> dict[Key, np.ndarray]:
         """Each post's side by its author, out of fold, at unit size. A feature weighs as its z squared."""

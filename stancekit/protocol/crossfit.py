@@ -11,7 +11,7 @@ import numpy as np
 
 from stancekit.contract.task import Prediction, Task
 from stancekit.corpus.corpus import Corpus
-from stancekit.protocol.engine import Key, answer
+from stancekit.protocol.engine import answer
 from stancekit.protocol.pool import Pool
 from stancekit.registry.groups import ZERO_SHOT, Group
 from stancekit.registry.selection import Selection
@@ -30,12 +30,12 @@ class CrossFit:
     labels: np.ndarray  # -1 where there is none.
     authors: np.ndarray
     folds: np.ndarray
-    learns_from: "CrossFit | None" = None  # Whose out-of-fold predictions the votes learn from, if not these.
+    learns_from: CrossFit | None = None  # Whose out-of-fold predictions the votes learn from, if not these.
 
-    def adding(self, answers: Mapping[str, Prediction], out_of_fold: Mapping[str, Prediction]) -> "CrossFit":
+    def adding(self, answers: Mapping[str, Prediction], out_of_fold: Mapping[str, Prediction]) -> CrossFit:
         return replace(self, answers={**self.answers, **answers}, out_of_fold={**self.out_of_fold, **out_of_fold})
 
-    def labelled(self) -> "CrossFit":
+    def labelled(self) -> CrossFit:
         """With only the labelled rows held out."""
         rows = self.labels >= 0
         out_of_fold = {name: prediction[rows] for name, prediction in self.out_of_fold.items()}
@@ -78,7 +78,7 @@ class CrossFit:
         return group.vote.learn(members, self.labels[rows], self.authors[rows])
 
 
-def cross_fit(
+def cross_fit[Key](
     chosen: Selection, corpus: Corpus, pool: Pool, tasks: Mapping[Key, Task], held_out: Mapping[Key, np.ndarray]
 ) -> dict[Key, CrossFit]:
     """The features' answers to each task, and their out-of-fold predictions of its `held_out` rows, which ascend."""

@@ -1,11 +1,10 @@
 """Running features on tasks: build once, embed once or per seed, predict per seed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import as_completed
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -26,10 +25,8 @@ from stancekit.protocol.stages import Built
 from stancekit.registry.feature import Feature
 from stancekit.registry.head import Head
 
-Key = TypeVar("Key", bound=Hashable)
 
-
-def answer(
+def answer[Key](
     features: Sequence[Feature],
     head: Head,
     corpus: Corpus,
@@ -72,7 +69,7 @@ def answer(
     return answers
 
 
-def _query_parts(
+def _query_parts[Key](
     feature: Feature, tasks: Mapping[Key, Task], readable: np.ndarray | None
 ) -> Iterator[dict[Key, np.ndarray]]:
     """The positions in each task's query that a feature is asked about: at once, or a batch of posts at a time."""
@@ -88,7 +85,7 @@ def _query_parts(
             yield asked
 
 
-def _pieces(
+def _pieces[Key](
     feature: Feature, built: Built, tasks: Mapping[Key, Task], head: Head, codebook: Codebook, submit: Submit
 ) -> Iterator[tuple[list[Key], Callable[[], list[Prediction]]]]:
     """The work for each seed, with the keys of its tasks. Vectors that the seeds share are made first."""
@@ -101,7 +98,7 @@ def _pieces(
         yield list(own), partial(_predict, feature, built, vectors, list(own.values()), head, codebook)
 
 
-def as_seen_by(feature: Feature, corpus: Corpus, tasks: Mapping[Key, Task]) -> dict[Key, Task]:
+def as_seen_by[Key](feature: Feature, corpus: Corpus, tasks: Mapping[Key, Task]) -> dict[Key, Task]:
     """The tasks with only the posts that they need, and only the columns that the feature may see."""
     posts = next(iter(tasks.values())).posts
     needed = np.zeros(len(posts), bool)
@@ -116,7 +113,7 @@ def as_seen_by(feature: Feature, corpus: Corpus, tasks: Mapping[Key, Task]) -> d
     }
 
 
-def _by_seed(feature: Feature, tasks: Mapping[Key, Task]) -> list[dict[Key, Task]]:
+def _by_seed[Key](feature: Feature, tasks: Mapping[Key, Task]) -> list[dict[Key, Task]]:
     """The tasks of each seed, or all together if the feature takes none."""
     seeded = feature.takes("embed", "seed") or feature.takes("predict", "seed")
     by_seed: dict[int, dict[Key, Task]] = defaultdict(dict)

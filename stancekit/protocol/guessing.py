@@ -10,7 +10,7 @@ from stancekit.corpus.corpus import Corpus
 from stancekit.learning.student import Student
 from stancekit.protocol.carrying import Carrier
 from stancekit.protocol.crossfit import CrossFit, cross_fit
-from stancekit.protocol.engine import Key, answer
+from stancekit.protocol.engine import answer
 from stancekit.protocol.lexicon import lexicon_of
 from stancekit.protocol.pool import Pool
 from stancekit.registry.groups import ZERO_SHOT
@@ -21,7 +21,7 @@ FEW_SHOTS = 50  # From so many labels on, the guesses add nothing to them.
 _GUESSES = 2400  # Posts on each target. A weak text model needs as many to tell which camp is which.
 
 
-def cross_fit_with_prior(
+def cross_fit_with_prior[Key](
     chosen: Selection,
     corpus: Corpus,
     pool: Pool,
@@ -45,7 +45,7 @@ def cross_fit_with_prior(
     return fits
 
 
-def _priors(
+def _priors[Key](
     chosen: Selection,
     corpus: Corpus,
     pool: Pool,

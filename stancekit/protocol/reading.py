@@ -42,17 +42,17 @@ class Answer:
     weights: dict[str, float]
 
     @classmethod
-    def of(cls, fit: CrossFit, group: Group) -> "Answer":
+    def of(cls, fit: CrossFit, group: Group) -> Answer:
         if not group.members:
             return cls(fit.answers[BASELINE], fit.out_of_fold[BASELINE], {})
         full, weights = fit.vote(group)
         return cls(full, fit.vote_out_of_fold(group), weights)
 
-    def mean(self, other: "Answer") -> "Answer":
+    def mean(self, other: Answer) -> Answer:
         full, out_of_fold = [self.full, other.full], [self.out_of_fold, other.out_of_fold]
         return Answer(Prediction.mean(full), Prediction.mean(out_of_fold), self.weights)
 
-    def where(self, rows: np.ndarray, other: "Answer") -> "Answer":
+    def where(self, rows: np.ndarray, other: Answer) -> Answer:
         """This on some rows, and the other on the rest."""
         weights = self.weights if rows.mean() > 0.5 else other.weights
         return Answer(self.full.where(rows, other.full), self.out_of_fold.where(rows, other.out_of_fold), weights)

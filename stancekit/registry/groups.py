@@ -20,7 +20,7 @@ class Group:
     guesses: bool = False  # Whether a member needs no labels, and the vote learns: then ZERO_SHOT may join.
 
     @classmethod
-    def of(cls, members: tuple[str, ...], vote: Vote, zero_shot: Collection[str]) -> "Group":
+    def of(cls, members: tuple[str, ...], vote: Vote, zero_shot: Collection[str]) -> Group:
         return cls(members, vote, vote.learns and any(name in zero_shot for name in members))
 
 

@@ -1,6 +1,7 @@
 """The mistakes in a plugin that pluggy would pass over in silence."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
@@ -52,7 +53,7 @@ def _is_own(function: Any, plugin: Any) -> bool:
 def _parameter_faults(specification: Any, function: Any) -> Iterator[str]:
     hook, (_, *allowed) = specification.__name__, inspect.signature(specification).parameters
     offer = f"Name any of {', '.join(allowed)}."
-    for name, parameter in inspect.signature(function).parameters.items():
+    for name, parameter in inspect.signature(function, annotation_format=Format.FORWARDREF).parameters.items():
         if parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
             yield f"{hook} takes {parameter}, which would arrive empty. {offer}"
         elif name not in allowed:

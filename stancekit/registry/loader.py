@@ -1,6 +1,6 @@
 """Loading plugins with their options from `--set`, and noticing what was given but never used."""
 
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from stancekit.errors import StancekitError
 from stancekit.progress import log
@@ -11,7 +11,6 @@ from stancekit.registry.plugin import Plugin
 from stancekit.registry.vote import Vote
 from stancekit.settings.declared import Settings
 
-P = TypeVar("P", bound=Plugin)
 _KINDS: dict[type[Plugin], str] = {Feature: "feature", Head: "head", Vote: "vote"}
 
 
@@ -33,7 +32,7 @@ class Loader:
         kinds = [kind for kind in _KINDS.values() if name.replace("_", "-") in self.catalogue.names(kind)]
         return self.catalogue.find(kinds[0] if kinds else "feature", name).name, option.replace("-", "_")
 
-    def load(self, kind: type[P], name: str) -> P:
+    def load[P: Plugin](self, kind: type[P], name: str) -> P:
         origin = self.catalogue.find(_KINDS[kind], name)
         if (kind, origin.name) not in self._loaded:
             plugin = self._loaded[kind, origin.name] = kind(origin, self._options.get(origin.name))

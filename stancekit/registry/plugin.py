@@ -90,7 +90,7 @@ class Plugin:
                 f"{culprit}: a {error} cannot be cached or sent to a worker. Use a graph, an Arrow table, an "
                 "array, a sparse matrix, or a dict of these."
             ) from error
-        except (StancekitError, MemoryError):
+        except StancekitError, MemoryError:
             raise
         except Exception as error:
             lines = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(self._file)]

@@ -9,9 +9,12 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
+lazy import matplotlib.style
+lazy from matplotlib import font_manager
 
 from stancekit.report.parts import Chart
 from stancekit.store.cache import cached
+lazy from stancekit.report.plotting import plot
 
 _METADATA = {  # With no date, the same chart gives the same bytes.
     "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
@@ -60,10 +63,6 @@ def draw(chart: Chart) -> Drawing:
 
 @cached
 def _draw(chart: Chart) -> tuple[dict[str, np.ndarray], bool]:
-    from matplotlib import font_manager
-
-    from stancekit.report.plotting import plot
-
     files = {}
     with house_style(chart.name):
         figure = plot(chart)
@@ -80,8 +79,6 @@ def _draw(chart: Chart) -> tuple[dict[str, np.ndarray], bool]:
 @contextmanager
 def house_style(name: str) -> Iterator[None]:
     """Our settings in place of the user's, which come back afterwards."""
-    import matplotlib.style
-
     with _settings_lock, warnings.catch_warnings():
         warnings.filterwarnings("ignore", _MISSING_GLYPH)
         with matplotlib.style.context(["default", _STYLE | {"svg.hashsalt": name}]):

@@ -72,7 +72,8 @@ def _with_gaps(points: list[Point], period: str | None) -> list[Point]:
     """A line must not bridge periods without a share."""
     present, spaced = {point.at for point in points}, []
     for point in points:
-        following = str(np.datetime64(str(point.at)) + (7 if period == "week" else 1))
+        start = np.datetime64(str(point.at))  # A year, a month or a day.
+        following = str((start.astype(int) + (7 if period == "week" else 1)).astype(start.dtype))
         spaced += [point] if following in present else [point, Point(following, math.nan, math.nan, math.nan)]
     return spaced[:-1]
 

@@ -6,6 +6,7 @@ from importlib import metadata
 from typing import Any
 
 import pyarrow as pa
+lazy import jinja2
 
 from stancekit.progress import printable
 from stancekit.report import figures, tables
@@ -39,8 +40,6 @@ _WHAT_MIXING = (
 
 @cache
 def _template() -> Any:
-    import jinja2
-
     loader = jinja2.PackageLoader("stancekit.report", "")
     settings = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True, "undefined": jinja2.StrictUndefined}
     return jinja2.Environment(loader=loader, **settings).get_template("page.html")  # type: ignore[arg-type]

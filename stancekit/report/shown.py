@@ -29,7 +29,7 @@ class Shown:
     hidden: int  # How many groups were too small.
 
     @classmethod
-    def of(cls, result: PredictResult) -> "Shown":
+    def of(cls, result: PredictResult) -> Shown:
         shares = result.shares.to_pylist()
         whole = {row["target"]: row["group"] for row in reversed(shares)}  # A target's first rows are of all of it.
         parts = [row for row in shares if row["group"] != whole[row["target"]]]

@@ -56,14 +56,14 @@ class Answers:
         ends = [*starts[1:], len(self.rows)]
         return {Cell(**key): slice(a, b) for key, a, b in zip(keys, starts, ends, strict=True)}
 
-    def adding(self, features: dict[str, Prediction]) -> "Answers":
+    def adding(self, features: dict[str, Prediction]) -> Answers:
         return replace(self, features=self.features | features)
 
-    def take(self, rows: np.ndarray) -> "Answers":
+    def take(self, rows: np.ndarray) -> Answers:
         features = {name: prediction[rows] for name, prediction in self.features.items()}
         return Answers(self.rows.take(rows), self.classes, features)
 
-    def by_shot_counts(self) -> list["Answers"]:
+    def by_shot_counts(self) -> list[Answers]:
         """The answers in parts whose destinations have the same shot counts, from the most counts to the fewest."""
         most: dict[str, int] = {}
         for cell in self.cells:
@@ -96,7 +96,7 @@ class Answers:
         )
 
     @classmethod
-    def from_table(cls, table: pa.Table, classes: tuple[str, ...]) -> "Answers":
+    def from_table(cls, table: pa.Table, classes: tuple[str, ...]) -> Answers:
         features, part = {}, table
         for name in pc.unique(table["feature"]).to_pylist():
             part = table.filter(pc.field("feature") == name)

@@ -27,7 +27,7 @@ class Term:
     errors: dict[int, float]  # Each drawn cluster's term in the share's error, in standard errors.
 
     @classmethod
-    def of(cls, estimator: Estimator, stance: int, share: Share) -> "Term | None":
+    def of(cls, estimator: Estimator, stance: int, share: Share) -> Term | None:
         if np.isnan(share.share):
             return None
         ratio = estimator.ratio(stance)

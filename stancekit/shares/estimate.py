@@ -72,7 +72,7 @@ class Estimator:
     def is_possible(self) -> bool:
         return bool(self.sample.labelled.sum() >= min(MIN_LABELS, len(self.votes)))
 
-    def tuned(self) -> "Estimator":
+    def tuned(self) -> Estimator:
         """With the power that minimises the variance. One serves all classes, so that their shares sum to 1."""
         if not self.is_possible:
             return self

@@ -26,7 +26,7 @@ class Frame:
     last: int | None
 
     @classmethod
-    def of(cls, population: Population, draw: str, rows: int, held: int, labelled: int) -> "Frame":
+    def of(cls, population: Population, draw: str, rows: int, held: int, labelled: int) -> Frame:
         times = population.times[~np.isnan(population.times)]
         first, last = (int(np.floor(times.min())), int(np.ceil(times.max()))) if len(times) else (None, None)
         return cls(draw, rows, len(population), held, labelled, _checksum(population.hashes), first, last)
@@ -36,7 +36,7 @@ class Frame:
         return f"row {row} in " + _TEXT.format(**{name: "" if v is None else v for name, v in vars(self).items()})
 
     @classmethod
-    def parse(cls, text: str, place: str) -> tuple["Frame", int]:
+    def parse(cls, text: str, place: str) -> tuple[Frame, int]:
         """The frame and the row number in a cell."""
         try:
             parts = _PATTERN.fullmatch(text).groupdict()  # type: ignore[union-attr]

@@ -44,7 +44,7 @@ class Sample:
         """Which posts had a label before the draw, and stand for themselves alone."""
         return (self.weights > 0) & ~self.by_lot
 
-    def take(self, rows: np.ndarray) -> "Sample":
+    def take(self, rows: np.ndarray) -> Sample:
         return replace(self, **{name: v[rows] for name, v in vars(self).items() if isinstance(v, np.ndarray)})
 
 

@@ -3,10 +3,11 @@
 import inspect
 import os
 import threading
+from annotationlib import Format
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -15,8 +16,6 @@ from stancekit.progress import log
 from stancekit.store import codec
 from stancekit.store.code import EditedCodeError, code_stamp
 
-P = ParamSpec("P")
-R = TypeVar("R")
 _locks: dict[str, threading.Lock] = {}
 
 
@@ -30,7 +29,7 @@ def read_entry(path: Path) -> tuple[Any] | None:
     """The value in a cache file, in a tuple; None if the file is absent or damaged."""
     try:
         return (codec.load(path),)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     except MemoryError:
         raise
@@ -52,7 +51,7 @@ def key_of(inputs: Callable[[], Any]) -> str | None:
     return stamp_of(inputs) if runtime.current().cache else None
 
 
-def remember(key: str | None, compute: Callable[[], R]) -> R:
+def remember[R](key: str | None, compute: Callable[[], R]) -> R:
     """The value cached under `key`, computed and saved first if need be."""
     if key is None:
         return compute()
@@ -75,13 +74,13 @@ def _code_of(function: Callable[..., Any]) -> list[str]:
 
 def call_inputs(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
     """All that a call's result depends on."""
-    bound = inspect.signature(function).bind(*args, **kwargs)
+    bound = inspect.signature(function, annotation_format=Format.FORWARDREF).bind(*args, **kwargs)
     bound.apply_defaults()
     closure = [cell.cell_contents for cell in getattr(function, "__closure__", None) or ()]
     return [_code_of(function), dict(bound.arguments), closure]
 
 
-def cached(function: Callable[P, R]) -> Callable[P, R]:
+def cached[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Cache a step on disk, keyed on its arguments, its code and the versions of its libraries.
 
     Arguments and result must be plain values: numbers, strings, arrays, sparse matrices, Arrow tables,

@@ -12,7 +12,9 @@ from pathlib import Path
 from stancekit.store.codec import path_stamp
 
 _STARTED = time.time() - 0.02  # File times are a little coarser than the clock.
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))", re.MULTILINE)
+_IMPORT = re.compile(
+    r"^[ \t]*(?:lazy[ \t]+)?(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))", re.MULTILINE
+)
 _CORE = Path(__file__).parents[1]
 _Scan = tuple[bytes, list[str]]  # A module's hash, and the top-level names that it imports.
 

@@ -5,14 +5,15 @@ import json
 import sys
 from dataclasses import fields
 from pathlib import Path, PurePath
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy import igraph
+lazy from scipy import sparse
 
 from stancekit.store.atomic import writing
 
-T = TypeVar("T", bound=type)
 _CLASSES: dict[str, type] = {}
 
 
@@ -20,7 +21,7 @@ class UnstorableError(TypeError):
     """A value is none of the plain kinds that the cache holds."""
 
 
-def storable(cls: T) -> T:
+def storable[T: type](cls: T) -> T:
     """Let a dataclass of plain values into the cache."""
     _CLASSES[cls.__name__] = cls
     return cls
@@ -91,14 +92,10 @@ def _rebuild(tree: Any, arrays: Any) -> Any:
         case {"dict": items}:
             return dict(_rebuild(items, arrays))
         case {"sparse": parts, "class": name}:
-            from scipy import sparse
-
             return getattr(sparse, name)(sparse.csr_array(*_rebuild(parts, arrays)))
         case {"fields": parts, "class": name}:
             return _CLASSES[name](*_rebuild(parts, arrays))
         case {"igraph": parts}:
-            import igraph
-
             return igraph.Graph(*_rebuild(parts, arrays))
         case dict():
             raise UnstorableError("a path or an object known only by its fingerprint")

@@ -19,7 +19,7 @@ class Manifest:
         """None if the file is absent or somebody else's. A newer version is refused."""
         try:
             info = json.loads((folder / f"{self.kind}.json").read_bytes())
-        except (OSError, ValueError, RecursionError):
+        except OSError, ValueError, RecursionError:
             return None
         if not isinstance(info, dict) or info.get("format") != f"stancekit {self.kind}":
             return None

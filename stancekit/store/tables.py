@@ -13,6 +13,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+lazy import xlsxwriter
 
 from stancekit.errors import StancekitError
 from stancekit.progress import log
@@ -71,8 +72,6 @@ def _fitted(column: str, cells: list[Any]) -> list[Any]:
 
 
 def _workbook(table: pa.Table, path: Path, form: _Form) -> None:
-    import xlsxwriter
-
     if len(table) >= 2**20:
         raise StancekitError(f"A workbook cannot hold {len(table):,} rows. Write .csv or .parquet instead.")
     settings = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True, "in_memory": True}

@@ -16,6 +16,7 @@ from threading import Semaphore
 
 import numpy as np
 from scipy import sparse
+lazy import torch
 
 from stancekit import runtime
 from stancekit.hardware import Precision, chosen_precision, device_name
@@ -27,6 +28,7 @@ from stancekit.store.rows import Batches, remember_rows
 from stancekit.text.loading import Use, loaded
 from stancekit.text.models import model_version, torch_device, torch_turn
 from stancekit.timing import stage
+lazy from stancekit.text.packing import CPU_BATCH
 
 _CHARACTERS_PER_TOKEN = 32  # Far above any real text's, so cutting a huge text first loses no token.
 _GPU_BATCH = 8192  # Tokens: enough to fill its cores.
@@ -85,10 +87,6 @@ def _rows(use: Use, inputs: list[list[str]]) -> np.ndarray:
 def _compute(use: Use, inputs: list[str]) -> Batches:
     require_memory(_BYTES_PER_TEXT * len(inputs), f"Reading {len(inputs):,} texts with {use.model}", "Lower --read.")
     with _one_torch_thread():
-        import torch
-
-        from stancekit.text.packing import CPU_BATCH
-
         with stage("load model"):
             device, ready = torch_device(), loaded(use)
         log.info("Reading %s new texts with %s.", f"{len(inputs):,}", use.model)
@@ -127,8 +125,6 @@ def _batches(lengths: list[int], size: int) -> Iterator[list[int]]:
 
 @contextmanager
 def _one_torch_thread() -> Iterator[None]:
-    import torch
-
     with torch_turn:
         before = torch.get_num_threads()
         torch.set_num_threads(1)

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+lazy import torch
+
 from stancekit.hardware import Precision, chosen_precision
 from stancekit.text.models import load_model, model_version, torch_device
+lazy from stancekit.text import readers
 
 # The texts that calibrate int8. They are fixed, so that a text's vector is the same in every corpus.
 _CALIBRATION = (
@@ -40,10 +43,6 @@ def loaded(use: Use) -> Loaded:
 
 @lru_cache(maxsize=1)
 def _loaded(use: Use, precision: Precision, device: Any, version: str) -> Loaded:
-    import torch
-
-    from stancekit.text import readers
-
     tokenizer, network = load_model(use.model, use.kind)
     in_int8, limit = precision == "int8", min(use.max_tokens, tokenizer.model_max_length)
     network = network.to(device, torch.float32 if in_int8 else getattr(torch, precision)).eval()

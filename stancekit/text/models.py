@@ -5,6 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+lazy import torch
+lazy import transformers
+lazy from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
 from stancekit.errors import StancekitError
 from stancekit.hardware import device_name
 from stancekit.store.codec import digest, path_stamp
@@ -25,8 +29,6 @@ def _folder(model: str) -> Path:
     """A model's folder: the one named, or the hub's copy on this machine. Only a missing one is asked for."""
     if Path(model).is_dir():
         return Path(model)
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
     try:
         config = try_to_load_from_cache(model, "config.json")
         return Path(config if isinstance(config, str) else hf_hub_download(model, "config.json")).parent
@@ -41,9 +43,6 @@ def model_version(model: str) -> str:
 
 def load_model(model: str, kind: str = "AutoModel", **settings: Any) -> tuple[Any, Any]:
     """The tokenizer and the float32 network of a hub name or folder. `kind` names a transformers class."""
-    import torch
-    import transformers
-
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
 
@@ -67,8 +66,6 @@ def load_model(model: str, kind: str = "AutoModel", **settings: Any) -> tuple[An
 
 def torch_device() -> Any:
     """The torch device that `--device` asks for; by default a CUDA GPU if there is one."""
-    import torch
-
     name = device_name()
     try:
         return torch.zeros(1, device=name).device

@@ -79,7 +79,7 @@ def bench(
 def _sizes(scale: str | Sequence[int] | None) -> list[int]:
     try:
         sizes = sorted({int(float(part)) for part in as_words(scale or ())})
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         sizes = [0]
     if sizes and sizes[0] < 1000:
         raise StancekitError(

@@ -1,8 +1,8 @@
 """What happened in `predict`: the facts for `predict.json` and for the methods paragraph."""
 
-import inspect
 import json
 import re
+from annotationlib import Format, get_annotations
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -194,4 +194,4 @@ def _is_embedded_graph(feature: Feature) -> bool:
     """Whether it says that it builds a graph, and leaves the embedding to the default."""
     if feature.implements("embed") or not (feature.implements("build") and feature.takes("predict", "vectors")):
         return False
-    return inspect.signature(feature.module.build).return_annotation in (Graph, "sk.Graph")
+    return get_annotations(feature.module.build, format=Format.FORWARDREF).get("return") in (Graph, "sk.Graph")

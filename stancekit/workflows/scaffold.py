@@ -17,7 +17,7 @@ build-backend = "hatchling.build"
 [project]
 name = "stancekit-{name}"
 version = "0.1.0"
-requires-python = ">=3.11"
+requires-python = ">=3.15"
 dependencies = ["stancekit"]
 
 [project.entry-points."stancekit.features"]

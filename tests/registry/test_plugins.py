@@ -194,3 +194,19 @@ def test_a_plugin_file_runs_beside_a_preset_and_joins_the_stack(demo, files, tin
 def test_a_faulty_head_or_vote_is_named(demo, files, source, message):
     with pytest.raises(sk.PluginError, match=message):
         sk.run(demo, features="contacts,ngrams", plugin=files(idea_py=HOOK + source) / "idea.py", **SMALL)
+
+
+def test_annotations_may_name_what_only_a_type_checker_imports(files, demo):
+    source = """import stancekit as sk, typing
+if typing.TYPE_CHECKING:
+    from stancekit import Corpus, Graph
+@sk.cached
+def graph(corpus: Corpus) -> Graph:
+    ties = sk.ties(corpus)
+    return sk.Graph.from_edges(ties["ego"], ties["alter"])
+@sk.hookimpl
+def build(corpus: Corpus) -> Graph:
+    return graph(corpus)
+"""
+    plugin = files(idea_py=source) / "idea.py"
+    assert sk.run(demo, plugin=plugin, features="idea", **SMALL).summary().to_pylist()[0]["mean"] > 0.6

@@ -40,6 +40,15 @@ def test_a_damaged_entry_is_rebuilt(empty_cache, damage):
 STEP = "import stancekit as sk, aide\n@sk.cached\ndef f():\n    print('ran')\n    return aide.N\n"
 
 
+@pytest.mark.parametrize(("statement", "value"), [("lazy import aide", "aide.N"), ("lazy from aide import N", "N")])
+def test_a_lazily_imported_helper_is_part_of_a_steps_key(files, statement, value):
+    folder, printed = files(step_py=STEP.replace(", aide", f"\n{statement}").replace("aide.N", value)), []
+    for helper in ("N = 1", "N = 1", "N = 22"):
+        (folder / "aide.py").write_text(helper)
+        printed += subprocess.check_output([sys.executable, "-c", "import step; print(step.f())"], cwd=folder).split()
+    assert printed == [b"ran", b"1", b"1", b"ran", b"22"]
+
+
 def test_editing_a_helper_that_a_step_imports_renews_it(files):
     folder = files(step_py=STEP, aide_py="N = 1")
 

@@ -46,7 +46,7 @@ def test_with_a_flat_prior_the_weights_are_logistic_regressions():
     x = rng.normal(size=(2_000, 2))
     truth = (rng.random(2_000) < expit(x @ [1.0, 0.5])).astype(int)
     weights, _ = fit_weights(np.stack([0 * x, x], 1), np.eye(2)[truth], np.ones(2_000), prior=0, precision=1e-9)
-    assert weights == pytest.approx(LogisticRegression(C=1e9).fit(x, truth).coef_[0], abs=5e-3)
+    assert weights == pytest.approx(LogisticRegression(alpha=0).fit(x, truth).coef_[0], abs=5e-3)
 
 
 def test_calibration_error():
