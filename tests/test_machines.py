@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import stancekit as sk
-from helpers import SMALL
+from helpers import SMALL, SMALL_FLAGS
 from stancekit import runtime
 
 ROOT = Path(__file__).parents[1]
@@ -79,3 +79,12 @@ def test_times_become_text_without_a_database_of_time_zones():
     from stancekit.ids import strings
 
     assert strings(pa.array([0], pa.timestamp("s", "No/Such_Zone"))).to_pylist() == ["1970-01-01 00:00:00"]
+
+
+def test_a_command_with_a_text_model_ends_on_its_own_words(tiny_model, tmp_path):
+    """Where torch is built for CUDA, it loads triton, which reports at exit what was never collected."""
+    words = ["run", "--features", "roberta", "--set", f"roberta.model={tiny_model}", *SMALL_FLAGS]
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "stancekit", *words], cwd=tmp_path, stderr=subprocess.STDOUT
+    )
+    assert printed.splitlines()[-1].startswith(b"Written to")

@@ -17,10 +17,15 @@ class _Notes(logging.Handler):
         print(self.format(record), file=sys.stderr)  # Looked up now, since a progress bar redirects it.
 
 
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # It would print a list of all that was not collected.
+        gc.freeze()
+
+
 def main() -> None:
     # torch and transformers make a million lasting objects. Searching them for garbage would add seconds to a command.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("stancekit")
