@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from unittest.mock import patch
 
+import torch
 from threadpoolctl import threadpool_limits
-lazy import torch
 
 import stancekit as sk
 from benchmarks.common import Corpora, Row, ego_graphs, timed

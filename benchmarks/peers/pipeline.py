@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.cluster import MeanShift
 lazy import pandas as pd
 lazy import torch
 lazy from scipy import sparse
 lazy from sentence_transformers import SentenceTransformer
-lazy from sklearn.cluster import MeanShift
 lazy from sklearn.linear_model import Ridge
 lazy from sklearn.metrics import f1_score
 lazy from threadpoolctl import threadpool_limits
